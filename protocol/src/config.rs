@@ -1,0 +1,135 @@
+//! `heatline.toml`, and `heatline/config.toml` in the user's configuration folder.
+
+use std::collections::BTreeMap;
+
+macro_rules! tables {
+    ($($item:item)*) => {$(
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+        #[non_exhaustive]
+        $item
+    )*};
+}
+
+tables! {
+    /// A whole `heatline.toml`.
+    pub struct Config {
+        /// Machines to run on, by name.
+        #[serde(default)]
+        pub target: BTreeMap<String, Target>,
+        /// What to build and run, by name.
+        #[serde(default)]
+        pub launch: BTreeMap<String, Launch>,
+    }
+
+    /// A machine to run on.
+    pub struct Target {
+        /// An alias from the SSH configuration, or user@name. Absent: this machine.
+        pub host: Option<String>,
+        /// An SSH configuration file to read in place of ~/.ssh/config.
+        pub ssh_config: Option<String>,
+        /// The account to log in to.
+        pub user: Option<String>,
+        /// The SSH port.
+        pub port: Option<u16>,
+        /// A private key to try first.
+        pub identity_file: Option<String>,
+        /// "auto", "builtin" or "openssh" (the system's ssh).
+        pub transport: Option<String>,
+        /// "slurm" or "none". Detected when absent, but never as "none".
+        pub scheduler: Option<String>,
+        /// The folder on the target for builds and runs. Variables expand there.
+        pub dir: Option<String>,
+        /// Modules to load for every launch.
+        pub modules: Option<Vec<String>>,
+        /// Shell lines to run after the modules.
+        pub setup: Option<Lines>,
+        /// The account that jobs are charged to.
+        pub account: Option<String>,
+        /// The queue, or partition.
+        pub queue: Option<String>,
+        /// A shell command that replaces srun or mpirun. It sees $HEATLINE_RANKS.
+        pub launcher: Option<String>,
+        /// Raw scheduler lines for every job, such as "--constraint=skylake".
+        pub directives: Option<Vec<String>>,
+        /// The fewest seconds between two questions to the scheduler.
+        pub poll: Option<f64>,
+    }
+
+    /// One way to build and run a program.
+    pub struct Launch {
+        /// The target to run on. The default, "local", is this machine.
+        pub target: Option<String>,
+        /// "gprof" (the default) or "none".
+        pub profiler: Option<String>,
+        /// The shell command that builds the program.
+        pub build: Option<String>,
+        /// The folder of the project in which the build runs. It is created if need be.
+        pub build_dir: Option<String>,
+        /// The program to run: a path from the working folder, or a command on the PATH.
+        pub program: Option<String>,
+        /// The binary to check and profile, where the program is a script or an interpreter.
+        pub executable: Option<String>,
+        /// The program's arguments, passed exactly as written.
+        pub args: Option<Vec<String>>,
+        /// The program's environment, passed exactly as written.
+        pub env: Option<BTreeMap<String, String>>,
+        /// The folder of the project in which the program runs.
+        pub workdir: Option<String>,
+        /// A file for the program's standard input, from the working folder.
+        pub stdin: Option<String>,
+        /// The number of nodes.
+        pub nodes: Option<u32>,
+        /// The number of MPI ranks in all. Absent: not an MPI program.
+        pub ranks: Option<u32>,
+        /// Threads a rank, exported as OMP_NUM_THREADS. The default is 1.
+        pub threads: Option<u32>,
+        /// GPUs a node.
+        pub gpus: Option<u32>,
+        /// Memory a node, such as "16G".
+        pub memory: Option<String>,
+        /// The time limit, as HH:MM:SS.
+        pub time: Option<String>,
+        /// The account that the job is charged to, in place of the target's.
+        pub account: Option<String>,
+        /// The queue, in place of the target's.
+        pub queue: Option<String>,
+        /// Modules to load after the target's.
+        pub modules: Option<Vec<String>>,
+        /// Shell lines to run after the modules, for the build and the job.
+        pub setup: Option<Lines>,
+        /// More compiler names to instrument, beside the usual ones.
+        pub compilers: Option<Vec<String>>,
+        /// More flags for every compile and link.
+        pub flags: Option<Vec<String>>,
+        /// Warn, rather than stop, when some sources were compiled without instrumentation.
+        pub allow_uninstrumented: Option<bool>,
+        /// Files to send although they are ignored or built, as .gitignore patterns.
+        pub include: Option<Vec<String>>,
+        /// Files not to send, as .gitignore patterns.
+        pub exclude: Option<Vec<String>>,
+        /// Paths on the target to link into the working folder. Variables expand there.
+        pub inputs: Option<Vec<String>>,
+        /// Files or patterns to bring home from the working folder.
+        pub outputs: Option<Vec<String>>,
+        /// A shell command that replaces srun or mpirun. It sees $HEATLINE_RANKS.
+        pub launcher: Option<String>,
+        /// Raw scheduler lines, after the target's.
+        pub directives: Option<Vec<String>>,
+        /// The fewest seconds between two questions to the scheduler.
+        pub poll: Option<f64>,
+        /// Folders as a profile records them, each with the project's folder that it stands for.
+        pub path_map: Option<BTreeMap<String, String>>,
+    }
+}
+
+/// Shell text, as one string or a list of lines.
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+#[serde(untagged, expecting = "expected a string or a list of strings")]
+pub enum Lines {
+    /// A string, which may hold several lines.
+    Text(String),
+    /// A line an element.
+    List(Vec<String>),
+}

@@ -1,0 +1,256 @@
+//! The `heatline/*` methods. [`crate::schema`] pairs each with its types.
+//!
+//! A `project` is the URI of a project's folder. It may be left out while only one is open.
+
+use crate::config::{Launch, Target};
+use crate::report::{Heat, Row, Summary, View};
+use crate::run::{Event, Run};
+
+crate::messages! {
+    /// A client's `initializationOptions`.
+    pub struct ClientOptions {
+        /// The [`crate::VERSION`] that the client was written for.
+        pub protocol_version: Option<u32>,
+        /// The client answers `heatline/prompt`.
+        pub prompts: Option<bool>,
+        /// The client draws heat itself, so the server sends no inlay hints and no hover.
+        pub draws_heat: Option<bool>,
+        /// Refuse everything that connects or runs, as in a workspace that is not trusted.
+        pub view_only: Option<bool>,
+    }
+
+    /// Names a project.
+    pub struct ProjectParams {
+        /// The project.
+        pub project: Option<String>,
+    }
+
+    /// A project that the server has open.
+    pub struct ProjectInfo {
+        /// The URI of its folder.
+        pub project: String,
+        /// The folder's name.
+        pub name: String,
+    }
+
+    /// What a project's `heatline.toml` offers.
+    pub struct Launches {
+        /// The launches, by name.
+        pub launches: Vec<LaunchInfo>,
+        /// The names of the targets, "local" first.
+        pub targets: Vec<String>,
+        /// The profilers that this server knows.
+        pub profilers: Vec<String>,
+        /// What is wrong with the configuration.
+        pub error: Option<String>,
+    }
+
+    /// One launch of `heatline.toml`.
+    pub struct LaunchInfo {
+        /// Its name.
+        pub name: String,
+        /// Where it is defined.
+        pub location: Place,
+        /// Its keys, as written.
+        pub settings: Launch,
+    }
+
+    /// Names a launch to start or preview.
+    pub struct LaunchParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The launch. It may be left out where there is only one.
+        pub launch: Option<String>,
+        /// Keys that replace the launch's own.
+        pub overrides: Option<Launch>,
+    }
+
+    /// Names a run.
+    pub struct RunParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The run. The default is the only active one, or else the newest.
+        pub run: Option<String>,
+    }
+
+    /// A run's logs so far.
+    pub struct Logs {
+        /// The run's id.
+        pub run: String,
+        /// What the build printed.
+        pub build: String,
+        /// What the job printed.
+        pub job: String,
+    }
+
+    /// Names an existing profile to store as a run.
+    pub struct ImportParams {
+        /// The project.
+        pub project: Option<String>,
+        /// Files or folders: local paths, or TARGET:PATH.
+        pub paths: Vec<String>,
+        /// The program that wrote them.
+        pub exe: Option<String>,
+    }
+
+    /// Chooses what annotations and views show. Each call replaces the whole choice.
+    pub struct SelectParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The run. Absent: the newest with a profile, now and as more finish.
+        pub run: Option<String>,
+        /// The metric. Absent: the profile's first.
+        pub metric: Option<String>,
+        /// The rank. Absent: the sum of all.
+        pub rank: Option<u32>,
+    }
+
+    /// The profile that a project shows.
+    pub struct Shown {
+        /// Its summary. Absent where the project has none.
+        pub summary: Option<Summary>,
+        /// Each of the project's files that has a cost, largest first.
+        pub files: Vec<FileCost>,
+        /// Why the newest profile cannot be shown.
+        pub error: Option<String>,
+    }
+
+    /// The cost of one file.
+    pub struct FileCost {
+        /// The file.
+        pub uri: String,
+        /// The sum of its lines' `own`.
+        pub own: f64,
+    }
+
+    /// Names a file, or one of its lines.
+    pub struct FileParams {
+        /// The file.
+        pub uri: String,
+        /// The line, in the text as it now is.
+        pub line: Option<u32>,
+    }
+
+    /// A file's heat, in the text as it now is.
+    pub struct FileHeat {
+        /// What holds for every line. Absent where there is no profile.
+        pub summary: Option<Summary>,
+        /// The version of the open document that the lines refer to.
+        pub version: Option<i32>,
+        /// Lines that have a cost, in order.
+        pub lines: Vec<Heat>,
+        /// Functions that have a cost, each on its first line, in order.
+        pub functions: Vec<Heat>,
+    }
+
+    /// Asks for a page of a view.
+    pub struct PageParams {
+        /// The project.
+        pub project: Option<String>,
+        /// "lines" (the default), "functions" or "ranks" for `heatline/hotLines`; "top-down" (the
+        /// default) or "bottom-up" for `heatline/callTree`.
+        pub view: Option<View>,
+        /// In a tree: the `id` of the node whose children are wanted. Absent: the roots.
+        pub node: Option<String>,
+        /// How many rows to skip.
+        pub offset: Option<u32>,
+        /// The most rows to send. The default is 100.
+        pub limit: Option<u32>,
+    }
+
+    /// A page of a view.
+    pub struct Page {
+        /// What holds for every row. Absent where there is no profile.
+        pub summary: Option<Summary>,
+        /// Largest first.
+        pub rows: Vec<Node>,
+        /// The number of rows on all pages.
+        pub count: u32,
+    }
+
+    /// A row, with the places to jump to.
+    pub struct Node {
+        /// The costs, with file and line as the run recorded them.
+        #[serde(flatten)]
+        pub row: Row,
+        /// In a tree: names this node for as long as the same profile is shown.
+        pub id: Option<String>,
+        /// In a tree: whether there are rows below.
+        pub has_children: Option<bool>,
+        /// The line, or the function's definition.
+        pub location: Option<Place>,
+        /// In a tree: where the call is made.
+        pub call_location: Option<Place>,
+    }
+
+    /// A line in the text as it now is.
+    pub struct Place {
+        /// The file.
+        pub uri: String,
+        /// The line.
+        pub line: u32,
+        /// The line has been edited or deleted since the run.
+        pub stale: bool,
+    }
+
+    /// Asks what a new launch could hold.
+    pub struct SuggestParams {
+        /// The project.
+        pub project: Option<String>,
+        /// A host to log in to, to ask for its scheduler and queues.
+        pub host: Option<String>,
+    }
+
+    /// What a new launch could hold.
+    pub struct Suggestions {
+        /// A name for the launch.
+        pub name: String,
+        /// A launch, from what the project holds.
+        pub launch: Launch,
+        /// The aliases of the user's SSH configuration.
+        pub hosts: Vec<String>,
+        /// The host's scheduler, if it has one.
+        pub scheduler: Option<String>,
+        /// The host's queues, the default first.
+        pub queues: Vec<String>,
+        /// What the user should check.
+        pub notes: Vec<String>,
+    }
+
+    /// Adds a launch to `heatline.toml`, which is created if need be.
+    pub struct AddLaunchParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The launch's name.
+        pub name: String,
+        /// Its keys.
+        pub launch: Launch,
+        /// The keys of the target that it names, where that is new.
+        pub target: Option<Target>,
+    }
+
+    /// Tells of a run that this server follows.
+    pub struct RunEventParams {
+        /// The project.
+        pub project: String,
+        /// What happened.
+        #[serde(flatten)]
+        pub event: Event,
+    }
+
+    /// Tells that this server follows a run no longer.
+    pub struct RunEndedParams {
+        /// The project.
+        pub project: String,
+        /// The run as it now stands.
+        pub run: Run,
+        /// Why an unfinished run was left. `heatline/attach` takes it up again.
+        pub error: Option<String>,
+    }
+
+    /// The user's answer to a prompt.
+    pub struct Answer {
+        /// What was typed. Absent: the user declined.
+        pub text: Option<String>,
+    }
+}

@@ -1,0 +1,148 @@
+//! What `report --json` prints.
+
+crate::words! {
+    /// A way to list a profile.
+    pub enum View {
+        /// Source lines, by `own`.
+        #[default]
+        Lines,
+        /// Functions, by `self`.
+        Functions,
+        /// The call tree from its roots, by `total`.
+        TopDown,
+        /// Functions by `self`, each above its callers.
+        BottomUp,
+        /// Ranks, by `total`.
+        Ranks,
+    }
+
+    /// What a cost belongs to.
+    pub enum Precision {
+        /// One source line.
+        Line,
+        /// A range of lines.
+        Region,
+        /// A whole function.
+        #[default]
+        #[serde(other)]
+        Function,
+    }
+}
+
+crate::messages! {
+    /// Something that was measured.
+    pub struct Metric {
+        /// Its name, such as "time".
+        pub name: String,
+        /// Its unit, such as "s".
+        pub unit: String,
+    }
+
+    /// What holds for every row of a profile.
+    pub struct Summary {
+        /// The run that holds the profile. Absent where it was read from a path.
+        pub run: Option<String>,
+        /// The profile's format.
+        pub format: String,
+        /// The metric of all values.
+        pub metric: Metric,
+        /// The metrics to choose from.
+        pub metrics: Vec<Metric>,
+        /// The whole cost, over the ranks shown.
+        pub total: f64,
+        /// The number of ranks in the profile.
+        pub ranks: u32,
+        /// The one rank that is shown. Absent where values are summed over all.
+        pub rank: Option<u32>,
+        /// Whether costs below a call are shared out by call counts rather than measured.
+        pub estimated: bool,
+        /// What the user should know before trusting the numbers.
+        pub warnings: Vec<String>,
+    }
+
+    /// A profile in one view.
+    pub struct Report {
+        /// What holds for every row.
+        #[serde(flatten)]
+        pub summary: Summary,
+        /// The view.
+        pub view: View,
+        /// Largest first.
+        pub rows: Vec<Row>,
+    }
+
+    /// A line, a function, a node of a call tree or a rank.
+    pub struct Row {
+        /// The function's name as the programmer wrote it.
+        pub name: String,
+        /// Relative to the project where it maps, else as recorded.
+        pub file: Option<String>,
+        /// The line itself, or the function's first.
+        pub line: Option<u32>,
+        /// What the costs belong to. Absent for a rank.
+        pub precision: Option<Precision>,
+        /// Spent on this line or in this function itself.
+        #[serde(rename = "self")]
+        pub self_cost: f64,
+        /// `self`, and the code outside the project that it calls or inlines.
+        pub own: f64,
+        /// `self` and everything below it, counting recursion once.
+        pub total: f64,
+        /// How often the function was called by others. In a tree: along this path.
+        pub calls: Option<u64>,
+        /// How often the function called itself.
+        pub recursive_calls: Option<u64>,
+        /// The value that the view sorts by, across ranks.
+        pub spread: Option<Spread>,
+        /// In the view of ranks: which one.
+        pub rank: Option<u32>,
+        /// In a tree: the compiler inlined this call.
+        pub inlined: Option<bool>,
+        /// In a tree: this call closes a cycle, and its cost is counted where the cycle begins.
+        pub recursive: Option<bool>,
+        /// In a tree: the costliest place where this call is made.
+        pub call_site: Option<CallSite>,
+        /// In a tree: the rows below this one.
+        pub children: Option<Vec<Row>>,
+    }
+
+    /// One value across ranks. A rank that never ran the code counts as zero.
+    pub struct Spread {
+        /// The least.
+        pub min: f64,
+        /// The mean.
+        pub mean: f64,
+        /// The most.
+        pub max: f64,
+        /// The rank with the most.
+        pub max_rank: u32,
+    }
+
+    /// Where a call is made.
+    pub struct CallSite {
+        /// Relative to the project where it maps, else as recorded.
+        pub file: String,
+        /// The line.
+        pub line: u32,
+    }
+
+    /// What `annotate --json` prints.
+    pub struct Annotation {
+        /// What holds for every line.
+        #[serde(flatten)]
+        pub summary: Summary,
+        /// The file, relative to the project.
+        pub file: String,
+        /// Its lines that have a cost, in order.
+        pub lines: Vec<Heat>,
+    }
+
+    /// A row in the text as it now is: its `line` has followed the edits since the run.
+    pub struct Heat {
+        /// The costs.
+        #[serde(flatten)]
+        pub row: Row,
+        /// The line has been edited since the run.
+        pub stale: bool,
+    }
+}

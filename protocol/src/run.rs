@@ -1,0 +1,176 @@
+//! Runs, and what happens to them.
+
+crate::words! {
+    /// Where a run stands.
+    pub enum State {
+        /// Sources are on their way to the target.
+        #[default]
+        Syncing,
+        /// The program is being built and checked.
+        Building,
+        /// The job waits for its turn.
+        Queued,
+        /// The program runs.
+        Running,
+        /// The results are on their way home.
+        Collecting,
+        /// The program succeeded and its results are stored.
+        Done,
+        /// Something went wrong; the reason says what. There may still be a profile.
+        Failed,
+        /// The user stopped it.
+        Cancelled,
+        /// A state from a later version.
+        #[serde(other)]
+        Unknown,
+    }
+
+    /// How much of a profile a run holds.
+    pub enum Completeness {
+        /// Every rank ran to its end and was recorded.
+        Complete,
+        /// Some ranks are missing or were stopped early.
+        Partial,
+        /// There is no profile.
+        #[default]
+        #[serde(other)]
+        None,
+    }
+
+    /// One of a run's two logs.
+    pub enum Log {
+        /// What the build printed.
+        Build,
+        /// What the job printed.
+        #[default]
+        Job,
+    }
+
+    /// How grave a compiler's message is.
+    pub enum Severity {
+        /// The compiler gave up.
+        Error,
+        /// The compiler went on.
+        #[default]
+        #[serde(other)]
+        Warning,
+    }
+
+    /// What a prompt asks for.
+    pub enum PromptKind {
+        /// Yes or no, such as trust in a host key. The answer "yes" agrees.
+        Confirm,
+        /// Text that may be shown while it is typed.
+        Text,
+        /// A passphrase, password or code, to be hidden.
+        #[default]
+        #[serde(other)]
+        Secret,
+    }
+}
+
+crate::messages! {
+    /// One run, as `run`, `runs` and `attach` print it.
+    pub struct Run {
+        /// Its name in the store.
+        pub id: String,
+        /// The launch that made it. Absent for an imported profile.
+        pub launch: Option<String>,
+        /// The target that it ran on. Absent for an imported profile.
+        pub target: Option<String>,
+        /// Where it stands.
+        pub state: State,
+        /// The scheduler's job id.
+        pub job: Option<String>,
+        /// The program's exit status.
+        pub exit_code: Option<i32>,
+        /// Why it waits, or why it failed.
+        pub reason: Option<String>,
+        /// How much of a profile it holds.
+        pub profile: Completeness,
+        /// The profiler, or the format of an imported profile.
+        pub profiler: Option<String>,
+        /// The number of MPI ranks asked for.
+        pub ranks: Option<u32>,
+        /// When it was started, in RFC 3339.
+        pub created: Option<String>,
+        /// What it was imported from.
+        pub imported_from: Option<String>,
+        /// What the user should know before trusting it.
+        pub warnings: Option<Vec<String>>,
+    }
+
+    /// The scripts that a launch would run.
+    pub struct Preview {
+        /// The launch's name.
+        pub launch: String,
+        /// The target's name.
+        pub target: String,
+        /// What the compiler shims append to every compile and link.
+        pub flags: Vec<String>,
+        /// The script that builds the program. Absent where the launch has no build.
+        pub build_script: Option<String>,
+        /// The script that is submitted.
+        pub job_script: String,
+    }
+
+    /// A compiler's message about a local file.
+    pub struct CompilerMessage {
+        /// The file's absolute path on this machine.
+        pub path: String,
+        /// The line.
+        pub line: u32,
+        /// The column, from 1.
+        pub column: Option<u32>,
+        /// Error or warning.
+        pub severity: Severity,
+        /// The compiler's words.
+        pub message: String,
+    }
+
+    /// How far a transfer has come.
+    pub struct Progress {
+        /// What is being moved.
+        pub message: String,
+        /// Bytes so far.
+        pub done: u64,
+        /// Bytes in all.
+        pub total: Option<u64>,
+    }
+
+    /// A piece of a log.
+    pub struct Output {
+        /// Which log.
+        pub log: Log,
+        /// Whole lines, free of terminal control characters.
+        pub text: String,
+    }
+
+    /// Something that happened to a run. Beside `run`, one field is set.
+    pub struct Event {
+        /// The run's id.
+        pub run: String,
+        /// The run as it now stands.
+        pub changed: Option<Run>,
+        /// New output.
+        pub output: Option<Output>,
+        /// A transfer moved on.
+        pub progress: Option<Progress>,
+        /// The compiler complained.
+        pub compiler_message: Option<CompilerMessage>,
+        /// A fact worth a line, such as the number of files sent.
+        pub note: Option<String>,
+        /// Something that the user should know.
+        pub warning: Option<String>,
+    }
+
+    /// A question that only the user can answer.
+    pub struct Prompt {
+        /// The host that is being logged in to.
+        pub host: String,
+        /// What is asked for.
+        pub kind: PromptKind,
+        /// The whole question. It may have several lines.
+        pub message: String,
+    }
+}

@@ -1,0 +1,74 @@
+//! JSON Schemas of the configuration and of every method.
+
+use schemars::{SchemaGenerator, generate::SchemaSettings};
+use serde_json::{Map, Value, json};
+
+use crate::config::Config;
+use crate::lsp::*;
+use crate::report::{Annotation, Report};
+use crate::run::{Preview, Prompt, Run};
+
+/// The schema of `heatline.toml`.
+pub fn config() -> Value {
+    SchemaSettings::draft07().into_generator().into_root_schema_for::<Config>().to_value()
+}
+
+/// The schema of each method's parameters and result, and of the `--json` output.
+pub fn protocol() -> Value {
+    let mut types: SchemaGenerator = SchemaSettings::draft07().into_generator();
+    macro_rules! methods {
+        ($($name:literal: $params:ty $(=> $result:ty)?,)*) => {
+            Map::from_iter([$((
+                concat!("heatline/", $name).to_owned(),
+                json!({
+                    "params": types.subschema_for::<$params>(),
+                    $("result": types.subschema_for::<$result>(),)?
+                }),
+            ),)*])
+        };
+    }
+    let requests = methods! {
+        "projects": ProjectParams => Vec<ProjectInfo>,
+        "launches": ProjectParams => Launches,
+        "suggest": SuggestParams => Suggestions,
+        "addLaunch": AddLaunchParams => LaunchInfo,
+        "preview": LaunchParams => Preview,
+        "run": LaunchParams => Run,
+        "runs": ProjectParams => Vec<Run>,
+        "attach": RunParams => Run,
+        "cancel": RunParams => Run,
+        "remove": RunParams => Run,
+        "logs": RunParams => Logs,
+        "import": ImportParams => Run,
+        "select": SelectParams => Shown,
+        "profile": ProjectParams => Shown,
+        "fileHeat": FileParams => FileHeat,
+        "details": FileParams => Option<String>,
+        "hotLines": PageParams => Page,
+        "callTree": PageParams => Page,
+    };
+    let server_requests = methods! {
+        "prompt": Prompt => Answer,
+    };
+    let notifications = methods! {
+        "runEvent": RunEventParams,
+        "runEnded": RunEndedParams,
+        "runsChanged": ProjectParams,
+        "launchesChanged": ProjectParams,
+        "profileChanged": ProjectParams,
+    };
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "version": crate::VERSION,
+        "initializationOptions": types.subschema_for::<ClientOptions>(),
+        "requests": requests,
+        "serverRequests": server_requests,
+        "notifications": notifications,
+        "output": {
+            "attach": types.subschema_for::<Run>(),
+            "report": types.subschema_for::<Report>(),
+            "annotate": types.subschema_for::<Annotation>(),
+        },
+        "definitions": types.take_definitions(true),
+    })
+}

@@ -1,0 +1,160 @@
+//! A script that runs on the target once, detached, and so outlives the connection.
+
+use crate::{Error, RemotePath, Shell, quote};
+
+const MOST_OUTPUT_A_POLL: usize = 256 << 10;
+/// The supervisor beats every ten seconds; a network file system may show that much later.
+const SECONDS_WITHOUT_A_BEAT: u32 = 300;
+
+/// A folder that holds a task's `script`, `log` and `exit`.
+pub struct Task(pub RemotePath);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TaskState {
+    /// The folder does not exist: never made, or purged.
+    Absent,
+    NotStarted,
+    Running,
+    /// Its supervisor died, as in a reboot, and left no status.
+    Lost,
+    Exited {
+        status: i32,
+        timed_out: bool,
+    },
+}
+
+#[derive(Debug)]
+pub struct TaskPoll {
+    pub state: TaskState,
+    /// The log from the offset that was asked for.
+    pub output: Vec<u8>,
+    /// There is more output than this.
+    pub more: bool,
+}
+
+impl Task {
+    /// Starts the script in `folder`, unless it has been started before.
+    pub fn start(
+        &self,
+        shell: &Shell,
+        folder: &RemotePath,
+        script: &str,
+        limit_seconds: Option<u32>,
+    ) -> Result<(), Error> {
+        let command = format!(
+            r#"task={task}
+            [[ -L $task/owner ]] && exit 0
+            mkdir -p "$task" && cd {folder} && printf %s {script} >"$task/script" &&
+                printf %s {supervisor} >"$task/supervise.sh" || exit
+            setsid bash "$task/supervise.sh" "$task" {limit} </dev/null &>/dev/null &
+            for _ in {{1..1000}}; do [[ -L $task/owner ]] && exit 0; sleep 0.005; done
+            echo "it did not start; is the disk full, or setsid missing?" >&2; exit 1"#,
+            task = self.0.quoted(),
+            folder = folder.quoted(),
+            script = quote(script),
+            supervisor = quote(include_str!("scripts/supervise.sh")),
+            limit = limit_seconds.unwrap_or(0),
+        );
+        shell.run(&command)?.success(&format!("start a task in {}", self.0)).map(drop)
+    }
+
+    /// The state, and then the log from an offset: so a task that has exited has no output to come.
+    pub fn poll(&self, shell: &Shell, offset: u64) -> Result<TaskPoll, Error> {
+        let command = format!(
+            r#"cd {task} 2>/dev/null || {{ echo absent; exit 0; }}
+            state=running
+            if ! owner=$(readlink owner); then state=new
+            elif [[ ${{owner%:*}} == "$HOSTNAME" ]]; then [[ -d /proc/${{owner##*:}} ]] || state=lost
+            elif (($(date +%s) - $(stat -c %Y owner) > {SECONDS_WITHOUT_A_BEAT})); then state=lost
+            fi
+            [[ -L exit ]] && state="$(readlink exit) $(readlink timeout)"
+            echo "$state"
+            [[ ! -s log ]] || tail -c +{start} log | head -c {MOST_OUTPUT_A_POLL}"#,
+            task = self.0.quoted(),
+            start = offset + 1,
+        );
+        let mut reply = shell.run(&command)?.success(&format!("look at {}", self.0))?.stdout;
+        let output =
+            reply.split_off(memchr::memchr(b'\n', &reply).map_or(reply.len(), |end| end + 1));
+        let line = String::from_utf8_lossy(&reply);
+        let mut words = line.split_whitespace();
+        let state = match words.next().unwrap_or_default() {
+            "absent" => TaskState::Absent,
+            "new" => TaskState::NotStarted,
+            "running" => TaskState::Running,
+            word => word.parse().map_or(TaskState::Lost, |status| TaskState::Exited {
+                status,
+                timed_out: words.next().is_some(),
+            }),
+        };
+        Ok(TaskPoll { state, more: output.len() == MOST_OUTPUT_A_POLL, output })
+    }
+
+    /// Asks the task to stop. One that has not started yet never will.
+    pub fn cancel(&self, shell: &Shell) -> Result<(), Error> {
+        let command =
+            format!(r#"task={}; mkdir -p "$task" && ln -sfn yes "$task/cancel""#, self.0.quoted());
+        shell.run(&command)?.success(&format!("cancel {}", self.0)).map(drop)
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    fn wait_for(task: &Task, shell: &Shell, done: impl Fn(&TaskPoll) -> bool) -> TaskPoll {
+        for _ in 0..1500 {
+            let poll = task.poll(shell, 0).unwrap();
+            if done(&poll) {
+                return poll;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(20));
+        }
+        panic!("the task never got there");
+    }
+
+    fn start(folder: &tempfile::TempDir, script: &str, limit: Option<u32>) -> Task {
+        let folder = RemotePath::new(folder.path().to_str().unwrap());
+        let task = Task(folder.join("task"));
+        task.start(&Shell::local().unwrap(), &folder, script, limit).unwrap();
+        task
+    }
+
+    fn has_ended(poll: &TaskPoll) -> bool {
+        poll.state != TaskState::Running
+    }
+
+    #[test]
+    fn a_task_outlives_its_shell_and_runs_once() {
+        let folder = tempfile::tempdir().unwrap();
+        start(&folder, "sleep 0.2; echo ran; exit 3", None);
+        let task = start(&folder, "echo again", None);
+        let poll = wait_for(&task, &Shell::local().unwrap(), has_ended);
+        assert_eq!(
+            (poll.state, &poll.output[..]),
+            (TaskState::Exited { status: 3, timed_out: false }, &b"ran\n"[..])
+        );
+    }
+
+    #[test]
+    fn a_cancel_reaches_a_child_in_another_process_group() {
+        let (folder, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        let task = start(&folder, "timeout 60 bash -c 'echo $$; exec sleep 60'; true", None);
+        let child =
+            String::from_utf8(wait_for(&task, &shell, |poll| !poll.output.is_empty()).output)
+                .unwrap();
+        task.cancel(&shell).unwrap();
+        wait_for(&task, &shell, has_ended);
+        let stat =
+            std::fs::read_to_string(format!("/proc/{}/stat", child.trim())).unwrap_or_default();
+        assert!(stat.is_empty() || stat.contains(") Z "), "{stat}");
+    }
+
+    #[test]
+    fn a_time_limit_is_told_from_a_failure() {
+        let folder = tempfile::tempdir().unwrap();
+        let task = start(&folder, "sleep 60", Some(1));
+        let poll = wait_for(&task, &Shell::local().unwrap(), has_ended);
+        assert_eq!(poll.state, TaskState::Exited { status: 143, timed_out: true });
+    }
+}

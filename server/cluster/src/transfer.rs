@@ -1,0 +1,342 @@
+//! Files as a compressed tar stream, in chunks, so that other commands get through between them.
+
+use std::collections::VecDeque;
+use std::fs::File;
+use std::io::{self, BufRead, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use flate2::Compression;
+use flate2::bufread::GzDecoder;
+use flate2::write::GzEncoder;
+
+use crate::shell::{Mode, Pending, Reply, Shell, lock};
+use crate::{Error, RemotePath, quote};
+
+/// Two chunks of this size keep a slow link nearly full, and delay a command by a fraction of a second.
+const CHUNK: usize = 256 << 10;
+const CHUNKS_UNDER_WAY: usize = 2;
+const CLOSE_OTHERS: &str = "exec 4<&- 5>&- 6<&- 7<&- 8>&-";
+
+/// Told the bytes moved so far, it answers whether to go on.
+pub type Watch<'a> = &'a mut dyn FnMut(u64) -> bool;
+
+pub struct Upload<'a> {
+    /// Relative to the folder on the target.
+    pub name: &'a str,
+    pub source: PathBuf,
+    pub executable: bool,
+}
+
+impl Shell {
+    /// Writes files under a folder, stamped with the target's time.
+    pub fn upload(&self, folder: &RemotePath, files: &[Upload], watch: Watch) -> Result<(), Error> {
+        let _one_at_a_time = lock(&self.uploading);
+        // The `cat` takes what a failed tar leaves, so that the pipe stays in step.
+        let open = format!(
+            "coproc HL_UP {{ {CLOSE_OTHERS}; \
+             words=$({{ mkdir -p {0} && cd {0} && tar -xzmf - --no-same-owner --no-same-permissions; }} 2>&1); \
+             status=$?; cat >/dev/null; printf '%d %s' $status \"${{words:0:2000}}\"; }}
+             hl_up=$HL_UP_PID; exec 4<&${{HL_UP[0]}} 5>&${{HL_UP[1]}}; eval \"exec ${{HL_UP[0]}}<&- ${{HL_UP[1]}}>&-\"",
+            folder.quoted()
+        );
+        let under_way = VecDeque::from([self.send(Mode::Raw, &open, &[])]);
+        let mut chunks = Outgoing { shell: self, buffer: Vec::new(), under_way, failure: None };
+        let packed = pack(files, &mut chunks, watch);
+        let closed =
+            self.send(Mode::Raw, "exec 5>&-; cat <&4 >&8; exec 4<&-; wait $hl_up", &[]).wait();
+        chunks.failure.map_or(packed, Err)?;
+        outcome(&closed?.stdout).success(&format!("write to {folder}")).map(drop)
+    }
+
+    /// Copies files and folders, named relative to `folder`, into a local folder.
+    pub fn download(
+        &self,
+        folder: &RemotePath,
+        names: &[String],
+        into: &Path,
+        watch: Watch,
+    ) -> Result<(), Error> {
+        let _one_at_a_time = lock(&self.downloading);
+        let names: Vec<String> = names.iter().map(|name| quote(&format!("./{name}"))).collect();
+        // tar's status follows the archive, which is well formed even if a file was missing.
+        let open = format!(
+            "exec 6< <({CLOSE_OTHERS} 3>&1; set -o pipefail; words=$({{ cd {} && printf '%s\\0' {} | \
+             tar -chf - --hard-dereference --null -T - | gzip -3; }} 2>&1 >&3); printf '%d %s' $? \"$words\")",
+            folder.quoted(),
+            names.join(" ")
+        );
+        self.send(Mode::Raw, &open, &[]);
+        let mut chunks = Incoming {
+            shell: self,
+            chunk: io::Cursor::default(),
+            under_way: VecDeque::new(),
+            moved: 0,
+            watch,
+            failure: None,
+        };
+        let unpacked = unpack(&mut chunks, into, &format!("read from {folder}"));
+        self.send(Mode::Raw, "exec 6<&-", &[]);
+        chunks.failure.map_or(unpacked, Err)
+    }
+}
+
+fn outcome(text: &[u8]) -> Reply {
+    let text = String::from_utf8_lossy(text);
+    let (status, words) = text.split_once(' ').unwrap_or_default();
+    Reply { status: status.parse().unwrap_or(-1), stdout: Vec::new(), stderr: words.to_owned() }
+}
+
+fn pack(files: &[Upload], to: &mut impl Write, watch: Watch) -> Result<(), Error> {
+    let mut archive = tar::Builder::new(GzEncoder::new(to, Compression::fast()));
+    let mut source = Watched { file: None, moved: 0, watch, stopped: false };
+    for upload in files {
+        let file = File::open(&upload.source).map_err(Error::local("read", &upload.source))?;
+        let mut header = tar::Header::new_gnu();
+        header.set_size(file.metadata().map_err(Error::local("read", &upload.source))?.len());
+        header.set_mode(if upload.executable { 0o777 } else { 0o666 });
+        source.file = Some(file);
+        let appended = archive.append_data(&mut header, upload.name, &mut source);
+        if source.stopped {
+            return Err(Error::Stopped);
+        }
+        appended.map_err(Error::local("send", Path::new(upload.name)))?;
+    }
+    let finished = archive.into_inner().and_then(GzEncoder::finish).and_then(Write::flush);
+    finished.map_err(Error::local("send", "the files".as_ref()))
+}
+
+struct Watched<'a> {
+    file: Option<File>,
+    moved: u64,
+    watch: Watch<'a>,
+    stopped: bool,
+}
+
+impl Read for Watched<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.file.as_mut().map_or(Ok(0), |file| file.read(buffer))?;
+        self.moved += length as u64;
+        self.stopped = !(self.watch)(self.moved);
+        if self.stopped { Err(io::ErrorKind::Other.into()) } else { Ok(length) }
+    }
+}
+
+struct Outgoing<'a> {
+    shell: &'a Shell,
+    buffer: Vec<u8>,
+    under_way: VecDeque<Pending<'a>>,
+    failure: Option<Error>,
+}
+
+impl Write for Outgoing<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.buffer.extend(bytes);
+        if self.buffer.len() >= CHUNK {
+            self.flush()?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        if self.under_way.len() >= CHUNKS_UNDER_WAY
+            && let Some(Err(failure)) = self.under_way.pop_front().map(Pending::wait)
+        {
+            self.failure = Some(failure);
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+        let script = format!("head -c {} <&7 >&5", self.buffer.len());
+        self.under_way.push_back(self.shell.send(Mode::Raw, &script, &self.buffer));
+        self.buffer.clear();
+        Ok(())
+    }
+}
+
+struct Incoming<'a, 'w> {
+    shell: &'a Shell,
+    chunk: io::Cursor<Vec<u8>>,
+    under_way: VecDeque<Pending<'a>>,
+    moved: u64,
+    watch: Watch<'w>,
+    failure: Option<Error>,
+}
+
+impl BufRead for Incoming<'_, '_> {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        let was_last = self.moved > 0 && self.chunk.get_ref().len() < CHUNK;
+        if self.chunk.fill_buf()?.is_empty() && !was_last && self.failure.is_none() {
+            while self.under_way.len() < CHUNKS_UNDER_WAY {
+                self.under_way.push_back(self.shell.send(
+                    Mode::Raw,
+                    &format!("head -c {CHUNK} <&6 >&8"),
+                    &[],
+                ));
+            }
+            let go_on = (self.watch)(self.moved);
+            match self
+                .under_way
+                .pop_front()
+                .filter(|_| go_on)
+                .map_or(Err(Error::Stopped), Pending::wait)
+            {
+                Ok(reply) => {
+                    self.moved += reply.stdout.len() as u64;
+                    self.chunk = io::Cursor::new(reply.stdout);
+                }
+                Err(failure) => self.failure = Some(failure),
+            }
+        }
+        self.chunk.fill_buf()
+    }
+
+    fn consume(&mut self, length: usize) {
+        self.chunk.consume(length);
+    }
+}
+
+impl Read for Incoming<'_, '_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = self.fill_buf()?.read(buffer)?;
+        self.consume(length);
+        Ok(length)
+    }
+}
+
+/// Writes only plain files and folders, and only under `into`.
+fn unpack(stream: &mut impl BufRead, into: &Path, what: &str) -> Result<(), Error> {
+    if stream.fill_buf().is_ok_and(|start| start.first().is_some_and(u8::is_ascii_digit)) {
+        return trailer(stream).success(what).map(drop);
+    }
+    let broken = |cause: io::Error| {
+        Error::Command(format!("cannot {what}: the archive is broken ({cause})"))
+    };
+    let mut archive = tar::Archive::new(GzDecoder::new(stream));
+    for entry in archive.entries().map_err(broken)? {
+        let mut entry = entry.map_err(broken)?;
+        let name = entry.path().map_err(broken)?.into_owned();
+        if !name.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir)) {
+            let name = name.display();
+            return Err(Error::Command(format!(
+                "cannot {what}: the archive names {name}, which lies outside the run"
+            )));
+        }
+        let path = into.join(&name);
+        let kind = entry.header().entry_type();
+        if let Some(folder) = if kind.is_dir() { Some(path.as_path()) } else { path.parent() } {
+            std::fs::create_dir_all(folder).map_err(Error::local("create", folder))?;
+        }
+        if kind.is_file() {
+            File::create(&path)
+                .and_then(|mut file| io::copy(&mut entry, &mut file))
+                .map_err(Error::local("write", &path))?;
+        }
+    }
+    let mut decoder = archive.into_inner();
+    io::copy(&mut decoder, &mut io::sink()).map_err(broken)?;
+    let reply = trailer(decoder.into_inner());
+    // tar's status 1 means that a file changed while it was read.
+    if reply.status == 1 { Ok(()) } else { reply.success(what).map(drop) }
+}
+
+fn trailer(stream: &mut impl Read) -> Reply {
+    let mut text = Vec::new();
+    // A failure leaves no status, which reads as an error.
+    let _ = stream.take(4096).read_to_end(&mut text);
+    outcome(&text)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use std::fs;
+
+    use super::*;
+
+    fn remote(folder: &Path) -> RemotePath {
+        RemotePath::new(folder.to_str().unwrap())
+    }
+
+    fn noise(length: usize) -> Vec<u8> {
+        let mut bytes = vec![0; length];
+        fastrand::Rng::with_seed(1).fill(&mut bytes);
+        bytes
+    }
+
+    #[test]
+    fn files_with_any_name_go_there_and_back() {
+        let (here, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        let (source, there, back) =
+            (here.path().join("source"), here.path().join("th ere"), here.path().join("back"));
+        fs::write(&source, noise(3 * CHUNK)).unwrap();
+        let name = format!("-x/$(id) 'é\n\\n{}", "long".repeat(40));
+        let upload = Upload { name: &name, source: source.clone(), executable: false };
+        shell.upload(&remote(&there), &[upload], &mut |_| true).unwrap();
+        shell.download(&remote(&there), std::slice::from_ref(&name), &back, &mut |_| true).unwrap();
+        assert!(fs::read(back.join(name)).unwrap() == fs::read(source).unwrap());
+    }
+
+    #[test]
+    fn commands_get_through_during_a_transfer_and_a_stop_keeps_the_pipe() {
+        let (here, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        let source = here.path().join("big");
+        fs::write(&source, noise(16 * CHUNK)).unwrap();
+        let mut stop_midway = |moved| {
+            moved < 4 * CHUNK as u64 || shell.run("echo status").unwrap().text() != "status\n"
+        };
+        let upload = Upload { name: "copy", source, executable: false };
+        assert!(matches!(
+            shell.upload(&remote(here.path()), &[upload], &mut stop_midway),
+            Err(Error::Stopped)
+        ));
+        let down = shell.download(
+            &remote(here.path()),
+            &["big".into()],
+            &here.path().join("back"),
+            &mut stop_midway,
+        );
+        assert!(matches!(down, Err(Error::Stopped)));
+        assert_eq!(shell.run("echo alive").unwrap().text(), "alive\n");
+    }
+
+    #[test]
+    fn a_failure_on_the_target_is_told_in_its_words() {
+        let (here, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        let source = here.path().join("big");
+        fs::write(&source, noise(4 * CHUNK)).unwrap();
+        let upload = Upload { name: "x", source: source.clone(), executable: false };
+        let error =
+            shell.upload(&remote(&source.join("below")), &[upload], &mut |_| true).unwrap_err();
+        assert!(error.to_string().contains("Not a directory"), "{error}");
+        for folder in [here.path(), &here.path().join("gone")] {
+            let error = shell
+                .download(&remote(folder), &["absent".into()], here.path(), &mut |_| true)
+                .unwrap_err();
+            assert!(error.to_string().contains("No such file"), "{error}");
+        }
+    }
+
+    #[test]
+    fn an_archive_cannot_write_outside_its_folder() {
+        let here = tempfile::tempdir().unwrap();
+        let (into, escaped) = (here.path().join("run"), here.path().join("escaped"));
+        let (file, link) = (tar::EntryType::Regular, tar::EntryType::Symlink);
+        for members in [
+            vec![("../escaped", file)],
+            vec![(escaped.to_str().unwrap(), file)],
+            vec![("up", link), ("up/escaped", file)],
+        ] {
+            let mut archive = tar::Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+            for (name, kind) in members {
+                let mut header = tar::Header::new_gnu();
+                header.as_old_mut().name[..name.len()].copy_from_slice(name.as_bytes());
+                header.set_entry_type(kind);
+                header.set_link_name("..").unwrap();
+                header.set_size(0);
+                header.set_cksum();
+                archive.append(&header, io::empty()).unwrap();
+            }
+            let stream = [archive.into_inner().unwrap().finish().unwrap(), b"0 ".to_vec()].concat();
+            let unpacked = unpack(&mut &stream[..], &into, "read");
+            assert!(!escaped.exists());
+            assert!(unpacked.is_err() || into.join("up/escaped").is_file());
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! gprof: one gmon.out a process, read against the program that wrote it.
+
+mod attribute;
+pub(super) mod gmon;
+mod ranks;
+pub(super) mod text;
+
+use std::path::{Path, PathBuf};
+
+use object::Object;
+use rayon::prelude::*;
+
+use super::Reading;
+use crate::Error;
+use crate::model::{Profile, RankValues, TIME};
+use crate::symbols::{Binary, map_file};
+use attribute::Attribution;
+use gmon::{Gmon, Problem};
+
+pub(super) const WHEN_WRITTEN: &str = "A program linked with -pg writes gmon.out when it returns from main or \
+    calls exit, in the folder that it is then in, and not when it crashes or is killed.";
+
+/// Files are parsed side by side in batches, so that memory does not grow with their raw size.
+const BATCH: usize = 32;
+
+pub(super) fn is_named_like_gmon(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gmon."))
+}
+
+pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
+    let mut warnings = Vec::new();
+    let files = ranks::assign(files, &mut warnings);
+    let exe = match exe {
+        Some(exe) => exe.to_owned(),
+        None => find_program(&files[0].1)?,
+    };
+    let bytes = map_file(&exe)?;
+    let binary = Binary::parse(&exe, &bytes)?;
+    if binary.is_stripped() {
+        return Err(Error::file(
+            &exe,
+            "the program is stripped of its symbols; give an unstripped copy with --exe",
+        ));
+    }
+    let sections = binary.debug_sections()?;
+    let mut attribution = Attribution::new(&binary, &sections)?;
+
+    let (mut ranks, mut used, mut refused) = (Vec::<RankValues>::new(), Vec::new(), Vec::new());
+    let (mut fullest_bin, mut cut) = (0, Vec::new());
+    for batch in files.chunks(BATCH) {
+        let parsed: Vec<_> = batch.par_iter().map(|(_, file)| load(file, &binary)).collect();
+        for ((rank, file), gmon) in batch.iter().zip(parsed) {
+            let values = gmon.and_then(|gmon| {
+                fullest_bin =
+                    gmon.samples.iter().fold(fullest_bin, |most, sample| most.max(sample.1));
+                cut.extend(gmon.arcs_cut.then_some(file));
+                attribution.values(*rank, &gmon).ok_or_else(|| stranger(file, &exe))
+            });
+            match (values, ranks.last_mut()) {
+                (Err(error), _) => {
+                    refused.push(error);
+                    continue;
+                }
+                (Ok(values), Some(last)) if last.rank == *rank => {
+                    last.costs.extend(values.costs);
+                    last.counts.extend(values.counts);
+                }
+                (Ok(values), _) => ranks.push(values),
+            }
+            used.push(file.clone());
+        }
+    }
+    if ranks.is_empty() {
+        return Err(refused.swap_remove(0));
+    }
+
+    const MOST_NAMED: usize = 5;
+    warnings.extend(refused.iter().take(MOST_NAMED).map(|error| format!("left out {error}")));
+    if refused.len() > MOST_NAMED {
+        warnings.push(format!(
+            "{} more files are left out for such reasons",
+            refused.len() - MOST_NAMED
+        ));
+    }
+    if let Some(file) = cut.first() {
+        warnings.push(format!(
+            "{} is truncated within its call counts: self times are right, but calls and totals are too low",
+            file.display()
+        ));
+    }
+    if fullest_bin > u16::MAX / 2 {
+        warnings.push(
+            "gmon.out counts to 655 s an instruction and then starts again from 0, and this run comes near \
+             that: its hottest lines may read too low. Profile a shorter run"
+                .to_owned(),
+        );
+    }
+    let profile = attribution.finish().finish("gprof", TIME, ranks);
+    warnings.extend(weaknesses(&profile));
+    if profile.files.is_empty() {
+        warnings.push(format!(
+            "{} has no line tables, so costs belong to whole functions. Compile with -g to see lines",
+            exe.display()
+        ));
+    }
+    let partial = !refused.is_empty() || !cut.is_empty();
+    Ok(Reading { profile, warnings, files: used, exe: Some(exe.clone()), partial })
+}
+
+/// What a profile lacks, whether it came from gmon.out or from the text report.
+fn weaknesses(profile: &Profile) -> Vec<String> {
+    /// Half a second, where a share of one half is still uncertain by a seventh of itself.
+    const FEW_SECONDS: f64 = 0.5;
+    let total: f64 = profile.rank_totals().map(|(_, total)| total).sum();
+    let mut warnings = Vec::new();
+    if total == 0.0 {
+        warnings.push(
+            "no samples: the program spent under 0.01 s in its own code, or all its time in shared libraries, \
+             which gprof cannot see. Give it more work"
+                .to_owned(),
+        );
+    } else if total < FEW_SECONDS {
+        warnings.push(format!("only {total:.2} s were sampled, in steps of 0.01 s, so shares are rough. Give the program more work"));
+    }
+    if profile.calls.iter().all(|call| call.inlined) {
+        warnings.push(
+            "no call graph, so totals leave out what a function calls. Either the program was linked with -pg \
+             but compiled without it (add -pg to every compile), or all its calls were inlined"
+                .to_owned(),
+        );
+    }
+    warnings
+}
+
+fn load(file: &Path, binary: &Binary) -> Result<Gmon, Error> {
+    let bytes = std::fs::read(file).map_err(Error::io(file))?;
+    let pointer = if binary.elf.is_64() { 8 } else { 4 };
+    match gmon::parse(&bytes, !binary.elf.is_little_endian(), pointer) {
+        Ok(gmon) if covers_the_code(&gmon, binary) => Ok(gmon),
+        Ok(_) | Err(Problem::OtherMachine) => Err(stranger(file, binary.path)),
+        Err(Problem::Cut) => Err(Error::file(
+            file,
+            "the file is truncated within its samples, as when a disk fills up or a copy is interrupted; \
+             copy it again, or run the program again",
+        )),
+    }
+}
+
+/// gmon.out holds no identity of its program, but its range ends where the program's code does,
+/// rounded up to a few bytes.
+fn covers_the_code(gmon: &Gmon, binary: &Binary) -> bool {
+    let end = binary.text_end.unwrap_or_else(|| binary.code_end());
+    gmon.range.high.checked_sub(end).is_some_and(|slack| slack < 8)
+}
+
+fn stranger(file: &Path, exe: &Path) -> Error {
+    let problem = format!(
+        "this profile does not belong to {}: another program wrote it, or this one has been rebuilt since. \
+         Give the very binary that ran with --exe",
+        exe.display()
+    );
+    Error::file(file, problem)
+}
+
+/// The one program beside a gmon.out, or a folder up, that fits it.
+fn find_program(file: &Path) -> Result<PathBuf, Error> {
+    let fits = |candidate: &PathBuf| -> Option<()> {
+        let bytes = map_file(candidate).ok()?;
+        let binary =
+            Binary::parse(candidate, &bytes).ok().filter(|binary| !binary.is_stripped())?;
+        load(file, &binary).ok().map(drop)
+    };
+    let absolute = std::path::absolute(file).map_err(Error::io(file))?;
+    for folder in absolute.ancestors().skip(1).take(2) {
+        let mut programs = super::files_in(folder).unwrap_or_default();
+        programs.retain(|candidate| fits(candidate).is_some());
+        match &programs[..] {
+            [] => {}
+            [program] => return Ok(program.clone()),
+            [one, other, ..] => {
+                let (one, other) = (one.display(), other.display());
+                return Err(Error::file(
+                    file,
+                    format!("both {one} and {other} could have written it; choose with --exe"),
+                ));
+            }
+        }
+    }
+    Err(Error::file(
+        file,
+        "it holds only addresses, and no program beside it fits them; name the program with --exe",
+    ))
+}

@@ -1,0 +1,245 @@
+//! The flat views: lines and functions.
+
+use super::graph::{Lists, visit};
+use super::keys::{Keys, LineKey};
+use super::spread::Extremes;
+use super::{Analysis, Costs, Spread};
+use crate::model::{FileId, FunctionId, NodeId, RankValues};
+
+#[derive(Clone, Debug)]
+pub struct LineRow {
+    /// The function that spends most on the line; templates put several on one.
+    pub function: FunctionId,
+    /// `None` where the cost belongs to the whole function.
+    pub site: Option<(FileId, u32)>,
+    pub costs: Costs,
+    /// Of `own`.
+    pub spread: Option<Spread>,
+}
+
+#[derive(Clone, Debug)]
+pub struct FunctionRow {
+    pub function: FunctionId,
+    pub costs: Costs,
+    pub calls: Option<u64>,
+    pub recursive_calls: Option<u64>,
+    /// Of `self_cost`.
+    pub spread: Option<Spread>,
+}
+
+/// The calls that one line makes to one function.
+#[derive(Clone, Debug)]
+pub struct Link {
+    pub caller: FunctionId,
+    pub callee: FunctionId,
+    pub site: Option<(FileId, u32)>,
+    pub total: f64,
+    /// Zero where the calls were inlined.
+    pub calls: u64,
+}
+
+impl Analysis {
+    /// By `own`, largest first. The `own` of all rows adds up to the total.
+    pub fn lines(&self) -> &[LineRow] {
+        &self.lines
+    }
+
+    /// By `self_cost`, largest first.
+    pub fn functions(&self) -> &[FunctionRow] {
+        &self.functions
+    }
+
+    pub fn function(&self, function: FunctionId) -> Option<&FunctionRow> {
+        self.functions.get(self.function_rows[function as usize] as usize)
+    }
+
+    /// The calls of a function, costliest first.
+    pub fn callers(&self, function: FunctionId) -> Vec<Link> {
+        self.links(function, &self.graph.incoming)
+    }
+
+    /// The calls that a function makes, costliest first.
+    pub fn callees(&self, function: FunctionId) -> Vec<Link> {
+        self.links(function, &self.graph.outgoing)
+    }
+
+    fn links(&self, function: FunctionId, side: &Lists) -> Vec<Link> {
+        let mut links = std::collections::BTreeMap::new();
+        for index in self.nodes_of_function.of(function).iter().flat_map(|node| side.of(*node)) {
+            let call = &self.profile.calls[*index as usize];
+            let [caller, callee] =
+                [call.caller, call.callee].map(|node| self.profile.nodes[node as usize]);
+            let site = call.site.map(|site| (site.file, site.line));
+            let link = links.entry((caller, callee, site)).or_insert(Link {
+                caller,
+                callee,
+                site,
+                total: 0.0,
+                calls: 0,
+            });
+            link.total += self.flow.call_total[*index as usize];
+            link.calls = link.calls.saturating_add(self.counts[*index as usize]);
+        }
+        let mut links: Vec<Link> =
+            links.into_values().filter(|link| link.total > 0.0 || link.calls > 0).collect();
+        links.sort_by(|a, b| b.total.total_cmp(&a.total).then(b.calls.cmp(&a.calls)));
+        links
+    }
+
+    pub(super) fn list_functions(&mut self, extremes: &Extremes, ranks: &[RankValues]) {
+        let profile = self.profile.clone();
+        let mut rows: Vec<FunctionRow> = (0..profile.functions.len() as FunctionId)
+            .map(|function| FunctionRow {
+                function,
+                costs: Costs::default(),
+                calls: None,
+                recursive_calls: None,
+                spread: None,
+            })
+            .collect();
+        let add = |sum: &mut Option<u64>, count: u64| {
+            *sum = Some(sum.unwrap_or(0).saturating_add(count)).filter(|sum| *sum > 0);
+        };
+        for (call, count) in profile.calls.iter().zip(&self.counts) {
+            let row = &mut rows[profile.nodes[call.callee as usize] as usize];
+            let is_own_call = profile.nodes[call.caller as usize] == row.function;
+            add(if is_own_call { &mut row.recursive_calls } else { &mut row.calls }, *count);
+        }
+        for (node, count) in ranks.iter().flat_map(|values| &values.counts_without_caller) {
+            add(&mut rows[profile.nodes[*node as usize] as usize].calls, *count);
+        }
+
+        let mut nesting = Nesting::new(self);
+        let mut outermost = vec![1.0; profile.nodes.len()];
+        for (function, row) in rows.iter_mut().enumerate() {
+            let nodes = self.nodes_of_function.of(row.function);
+            let has_calls = |node: &NodeId| !self.graph.outgoing.of(*node).is_empty();
+            if nodes.len() > 1 && nodes.iter().any(has_calls) {
+                let is_own = |call: u32| {
+                    profile.nodes[profile.calls[call as usize].caller as usize] == row.function
+                };
+                nesting.measure(nodes.iter().copied(), is_own);
+                nodes
+                    .iter()
+                    .for_each(|node| outermost[*node as usize] = nesting.outermost[*node as usize]);
+            }
+            for node in nodes.iter().map(|node| *node as usize) {
+                row.costs.own += self.flow.node_own[node];
+                row.costs.total += self.flow.node_total[node] * outermost[node];
+            }
+            row.costs.self_cost = self.flow.function_self[function];
+            // Sums taken in different orders differ in their last digits.
+            row.costs.total = row.costs.total.max(row.costs.self_cost);
+            row.costs.own = row.costs.own.clamp(row.costs.self_cost, row.costs.total);
+            row.spread = extremes.spread(function, row.costs.self_cost, ranks.len());
+        }
+        rows.retain(|row| {
+            row.costs.total > 0.0 || row.calls.is_some() || row.recursive_calls.is_some()
+        });
+        rows.sort_by(|a, b| {
+            let by_cost = larger_first(a.costs.self_cost, b.costs.self_cost)
+                .then(larger_first(a.costs.total, b.costs.total));
+            by_cost.then(b.calls.cmp(&a.calls))
+        });
+        self.function_rows = vec![u32::MAX; profile.functions.len()];
+        rows.iter()
+            .zip(0..)
+            .for_each(|(row, index)| self.function_rows[row.function as usize] = index);
+        (self.functions, self.outermost) = (rows, outermost);
+    }
+
+    pub(super) fn list_lines(&mut self, keys: &Keys, extremes: &Extremes, ranks: usize) {
+        let profile = &self.profile;
+        let spots = Lists::new(keys.lines.len(), keys.spot_line.iter().copied().zip(0..));
+        let calls = Lists::new(keys.lines.len(), keys.call_line.iter().copied().zip(0..));
+        let mut nesting = Nesting::new(self);
+        let mut rows = Vec::new();
+        let mut parts: Vec<(NodeId, f64)> = Vec::new();
+        for (line, key) in (0..).zip(&keys.lines) {
+            let own = self.flow.line_own[line as usize];
+            // A line outside the project is listed only for cost that no line inside accounts for.
+            if own == 0.0 && !keys.line_in_project[line as usize] {
+                continue;
+            }
+            parts.clear();
+            parts.extend(spots.of(line).iter().map(|spot| {
+                (profile.spots[*spot as usize].node, self.flow.spot_self[*spot as usize])
+            }));
+            let self_cost = parts.iter().fold(0.0, |sum, part| sum + part.1).min(own);
+            parts.extend(calls.of(line).iter().map(|call| {
+                (profile.calls[*call as usize].caller, self.flow.call_total[*call as usize])
+            }));
+            parts.retain(|part| part.1 > 0.0);
+            let Some(&(busiest, _)) = parts.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
+                continue;
+            };
+            if !calls.of(line).is_empty() && parts.iter().any(|part| part.0 != busiest) {
+                nesting.measure(parts.iter().map(|part| part.0), |call| {
+                    keys.call_line[call as usize] == line
+                });
+                parts.iter_mut().for_each(|part| part.1 *= nesting.outermost[part.0 as usize]);
+            }
+            rows.push(LineRow {
+                function: profile.nodes[busiest as usize],
+                site: match key {
+                    LineKey::Line(site) => Some((site.file, site.line)),
+                    LineKey::Function(_) => None,
+                },
+                costs: Costs {
+                    self_cost,
+                    own,
+                    total: parts.iter().map(|part| part.1).sum::<f64>().max(own),
+                },
+                spread: extremes.spread(line as usize, own, ranks),
+            });
+        }
+        rows.sort_by(|a, b| {
+            larger_first(a.costs.own, b.costs.own).then(larger_first(a.costs.total, b.costs.total))
+        });
+        self.lines = rows;
+    }
+}
+
+/// Compares at a precision that the order of summing cannot reach.
+pub(super) fn larger_first(a: f64, b: f64) -> std::cmp::Ordering {
+    (b * 1e9).round().total_cmp(&(a * 1e9).round())
+}
+
+/// An inlined function or line can lie on a path twice, and must still be counted once.
+struct Nesting<'a> {
+    analysis: &'a Analysis,
+    /// The part of each measured node's cost that does not come through a marked call.
+    outermost: Vec<f64>,
+    seen: Vec<bool>,
+    ancestors: Vec<NodeId>,
+}
+
+impl<'a> Nesting<'a> {
+    fn new(analysis: &'a Analysis) -> Self {
+        let nodes = analysis.profile.nodes.len();
+        Self {
+            analysis,
+            outermost: vec![1.0; nodes],
+            seen: vec![false; nodes],
+            ancestors: Vec::new(),
+        }
+    }
+
+    fn measure(&mut self, nodes: impl Iterator<Item = NodeId>, is_marked: impl Fn(u32) -> bool) {
+        let Analysis { profile, graph, shares, .. } = self.analysis;
+        let caller =
+            |call: u32| (shares[call as usize] > 0.0).then(|| profile.calls[call as usize].caller);
+        nodes.for_each(|node| {
+            visit(node, &graph.incoming, caller, &mut self.seen, &mut self.ancestors)
+        });
+        for node in self.ancestors.drain(..) {
+            let nested = graph.incoming.of(node).iter().filter_map(|call| {
+                let above =
+                    if is_marked(*call) { 0.0 } else { self.outermost[caller(*call)? as usize] };
+                Some(shares[*call as usize] * (1.0 - above))
+            });
+            self.outermost[node as usize] = (1.0 - nested.sum::<f64>()).max(0.0);
+            self.seen[node as usize] = false;
+        }
+    }
+}

@@ -1,0 +1,14 @@
+//! From addresses in a binary to functions, lines and inlined frames.
+
+mod binary;
+mod dwarf;
+mod inspect;
+mod instructions;
+pub(crate) mod names;
+mod resolver;
+
+pub(crate) use binary::{Binary, Symbol, map_file};
+pub(crate) use dwarf::Sections;
+pub use inspect::{Inspection, Unit, inspect};
+pub(crate) use instructions::{Instruction, Kind};
+pub(crate) use resolver::Resolver;

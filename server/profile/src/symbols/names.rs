@@ -1,0 +1,72 @@
+//! From linker symbols to names as the programmer wrote them.
+
+/// A symbol without the suffixes of compiler clones: `f.constprop.0`, `f._omp_fn.1` and `f.cold`
+/// are all `f`. So is the `f.0` of a contained Fortran procedure.
+pub(crate) fn origin(symbol: &str) -> &str {
+    match symbol.find('.') {
+        Some(dot) if dot > 0 => &symbol[..dot],
+        _ => symbol,
+    }
+}
+
+/// The body of an OpenMP construct, which debug information describes as a function of its own.
+pub(crate) fn is_outlined(symbol: &str) -> bool {
+    symbol.contains("._omp_fn.") || symbol.contains(".omp_outlined")
+}
+
+/// The rest of a function that the compiler split; entering it is no call of the program's.
+pub(crate) fn is_split_off(symbol: &str) -> bool {
+    symbol.contains(".part.")
+}
+
+/// The name of a C++ function or a Fortran module procedure, if the symbol is one.
+pub(crate) fn demangle(symbol: &str) -> Option<String> {
+    let symbol = origin(symbol);
+    if symbol.starts_with("_Z") || symbol.starts_with("__Z") {
+        return cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+    }
+    let gnu = || symbol.strip_prefix("__")?.split_once("_MOD_");
+    let intel = || symbol.strip_suffix('_')?.split_once("_mp_");
+    let flang = || symbol.strip_prefix("_QM")?.split_once('P');
+    let (module, procedure) = gnu().or_else(intel).or_else(flang)?;
+    Some(format!("{module}::{procedure}"))
+}
+
+/// The best name for a symbol that has no debug information.
+pub(crate) fn display(symbol: &str, fortran: bool) -> String {
+    demangle(symbol).unwrap_or_else(|| {
+        let name = origin(symbol);
+        let external = name
+            .strip_suffix('_')
+            .filter(|bare| fortran && !bare.is_empty() && !bare.ends_with('_'));
+        external.unwrap_or(name).to_owned()
+    })
+}
+
+/// Whether a symbol shows that the program is written in Fortran.
+pub(crate) fn is_fortran(symbol: &str) -> bool {
+    symbol == "MAIN__" || symbol.starts_with("__") && symbol.contains("_MOD_")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn names_read_as_in_the_source() {
+        for (symbol, name) in [
+            ("power_sum.constprop.0.isra.0", "power_sum"),
+            ("_ZN3sim5scaleEd", "sim::scale(double)"),
+            ("_ZL4workPdi._omp_fn.0", "work(double*, int)"),
+            ("__wave_mod_MOD_advance", "wave_mod::advance"),
+            ("wave_mod_mp_advance_", "wave_mod::advance"),
+            ("_QMwave_modPadvance", "wave_mod::advance"),
+            ("damp_", "damp"),
+            ("MAIN__", "MAIN__"),
+            (".plt", ".plt"),
+        ] {
+            assert_eq!(display(symbol, true), name);
+        }
+        assert_eq!(display("keeps_", false), "keeps_");
+    }
+}

@@ -1,0 +1,213 @@
+//! Turns addresses into the nodes and lines of a profile.
+
+use gimli::{UnitOffset, UnitRef};
+use rustc_hash::FxHashMap;
+
+use super::dwarf::{Definitions, Sections, Slice};
+use super::{Binary, Symbol, names};
+use crate::model::{Builder, FileId, Function, FunctionId, NodeId, Site, Spot};
+use crate::{Error, normalize};
+
+pub(crate) struct Resolver<'a> {
+    binary: &'a Binary<'a>,
+    context: addr2line::Context<Slice<'a>>,
+    definitions: Definitions<'a>,
+    table: Table<'a>,
+    by_symbol: FxHashMap<u64, FunctionId>,
+    /// Symbols other than OpenMP bodies, by the name of their origin. Filled on first need.
+    originals: FxHashMap<&'a str, Vec<&'a Symbol<'a>>>,
+    fortran: bool,
+}
+
+/// The parts that change while addr2line's answers are borrowed.
+#[derive(Default)]
+struct Table<'a> {
+    builder: Builder,
+    by_path: FxHashMap<String, FileId>,
+    by_entry: FxHashMap<(gimli::UnitSectionOffset, UnitOffset), FunctionId>,
+    /// Debug information gives static functions a bare name; their symbols add scope and parameters.
+    /// `None` where the symbols of one definition disagree, as those of a local template do.
+    fuller_names: FxHashMap<FunctionId, Option<String>>,
+    /// Functions by their bare name and file.
+    by_name: FxHashMap<(std::borrow::Cow<'a, str>, Option<FileId>), FunctionId>,
+}
+
+impl<'a> Resolver<'a> {
+    pub(crate) fn new(binary: &'a Binary<'a>, sections: &'a Sections) -> Result<Self, Error> {
+        Ok(Self {
+            binary,
+            context: addr2line::Context::from_dwarf(sections.dwarf())
+                .map_err(|cause| binary.damaged(cause))?,
+            definitions: Definitions::new(sections),
+            table: Table::default(),
+            by_symbol: FxHashMap::default(),
+            originals: FxHashMap::default(),
+            fortran: binary.symbols.iter().any(|symbol| names::is_fortran(symbol.name)),
+        })
+    }
+
+    pub(crate) fn builder(&mut self) -> &mut Builder {
+        &mut self.table.builder
+    }
+
+    pub(crate) fn finish(self) -> Builder {
+        let mut builder = self.table.builder;
+        for (function, name) in self.table.fuller_names {
+            if let Some(name) = name {
+                builder.functions.items[function as usize].name = name;
+            }
+        }
+        builder
+    }
+
+    /// The node of the function that a symbol belongs to. All of a function's clones share it.
+    pub(crate) fn node(&mut self, symbol: &Symbol) -> NodeId {
+        let function = self.function(symbol);
+        self.table.builder.node(function)
+    }
+
+    /// The innermost node and line of the instruction at an address.
+    pub(crate) fn spot(&mut self, address: u64) -> Spot {
+        let Some(symbol) = self.binary.symbol_at(address) else {
+            let function = Function { name: "(unknown code)".to_owned(), file: None, line: None };
+            let function = self.table.builder.functions.intern(function);
+            return Spot { node: self.table.builder.node(function), site: None };
+        };
+        let mut spot = Spot { node: self.node(symbol), site: None };
+        let frames = frames(&self.context, address);
+        let unit = if frames.len() > 1 {
+            self.context.find_dwarf_and_unit(address).skip_all_loads()
+        } else {
+            None
+        };
+        for (depth, frame) in frames.iter().rev().enumerate() {
+            if depth > 0
+                && let Some((unit, entry)) = unit.zip(frame.dw_die_offset)
+            {
+                let function = self.table.described(&self.definitions, unit, entry);
+                spot.node = self.table.builder.inlined_node(function, spot);
+            }
+            spot.site = frame.location.as_ref().and_then(|location| {
+                let line = location.line.filter(|line| *line > 0)?;
+                Some(Site { file: self.table.file(location.file?), line })
+            });
+        }
+        spot
+    }
+
+    fn function(&mut self, symbol: &Symbol) -> FunctionId {
+        if let Some(function) = self.by_symbol.get(&symbol.start) {
+            return *function;
+        }
+        let function = if names::is_outlined(symbol.name) {
+            self.owner(symbol)
+        } else {
+            self.described(symbol)
+        };
+        let function = function.unwrap_or_else(|| {
+            let file = self.first_file(symbol);
+            let function =
+                Function { name: names::display(symbol.name, self.fortran), file, line: None };
+            // With no file to tell them apart, two static functions may still share a name.
+            let has_namesakes = self
+                .originals(symbol.name)
+                .iter()
+                .filter(|other| other.name == symbol.name)
+                .count()
+                > 1;
+            let functions = &mut self.table.builder.functions;
+            if has_namesakes { functions.add_apart(function) } else { functions.intern(function) }
+        });
+        self.by_symbol.insert(symbol.start, function);
+        function
+    }
+
+    fn described(&mut self, symbol: &Symbol) -> Option<FunctionId> {
+        let entry = frames(&self.context, symbol.start).last()?.dw_die_offset?;
+        let unit = self.context.find_dwarf_and_unit(symbol.start).skip_all_loads()?;
+        let function = self.table.described(&self.definitions, unit, entry);
+        if let Some(name) = names::demangle(symbol.name) {
+            let known =
+                self.table.fuller_names.entry(function).or_insert_with(|| Some(name.clone()));
+            known.take_if(|known| *known != name);
+        }
+        Some(function)
+    }
+
+    /// The function that an OpenMP construct was written in.
+    fn owner(&mut self, outlined: &Symbol) -> Option<FunctionId> {
+        let origin = names::origin(outlined.name);
+        let distance = |symbol: &&&Symbol| symbol.start.abs_diff(outlined.start);
+        if let Some(&parent) = self.originals(origin).iter().min_by_key(distance) {
+            return Some(self.function(parent));
+        }
+        // The owner has no symbol, so it was inlined everywhere.
+        let (name, file) = (names::display(origin, self.fortran), self.first_file(outlined));
+        let bare = name.split('(').next()?.rsplit("::").next()?.to_owned();
+        self.table.by_name.get(&(bare.into(), file)).copied()
+    }
+
+    fn originals(&mut self, name: &str) -> &[&'a Symbol<'a>] {
+        if self.originals.is_empty() {
+            for symbol in
+                self.binary.symbols.iter().filter(|symbol| !names::is_outlined(symbol.name))
+            {
+                self.originals.entry(names::origin(symbol.name)).or_default().push(symbol);
+            }
+        }
+        self.originals.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    fn first_file(&mut self, symbol: &Symbol) -> Option<FileId> {
+        let frames = frames(&self.context, symbol.start);
+        Some(self.table.file(frames.last()?.location.as_ref()?.file?))
+    }
+}
+
+impl<'a> Table<'a> {
+    fn file(&mut self, path: &str) -> FileId {
+        if let Some(file) = self.by_path.get(path) {
+            return *file;
+        }
+        let file = self.builder.files.intern(normalize(path));
+        self.by_path.insert(path.to_owned(), file);
+        file
+    }
+
+    fn described(
+        &mut self,
+        definitions: &Definitions<'a>,
+        unit: UnitRef<Slice<'a>>,
+        entry: UnitOffset,
+    ) -> FunctionId {
+        let key = (unit.header.offset(), entry);
+        if let Some(function) = self.by_entry.get(&key) {
+            return *function;
+        }
+        let definition = definitions.find(unit, entry);
+        let bare = definition
+            .name
+            .clone()
+            .or(definition.linkage_name.clone())
+            .unwrap_or("(unnamed)".into());
+        let name = definition
+            .linkage_name
+            .and_then(|name| names::demangle(&name))
+            .unwrap_or_else(|| bare.to_string());
+        let file = definition.file.map(|path| self.file(&path));
+        let function =
+            self.builder.functions.intern(Function { name, file, line: definition.line });
+        self.by_entry.insert(key, function);
+        self.by_name.insert((bare, file), function);
+        function
+    }
+}
+
+/// Innermost first. Damaged debug information gives fewer frames, and the symbol stands in.
+fn frames<'c, 'a>(
+    context: &'c addr2line::Context<Slice<'a>>,
+    address: u64,
+) -> Vec<addr2line::Frame<'c, Slice<'a>>> {
+    let Ok(mut frames) = context.find_frames(address).skip_all_loads() else { return Vec::new() };
+    std::iter::from_fn(|| frames.next().ok()?).collect()
+}
