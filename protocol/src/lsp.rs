@@ -13,7 +13,8 @@ crate::messages! {
         pub protocol_version: Option<u32>,
         /// The client answers `heatline/prompt`.
         pub prompts: Option<bool>,
-        /// The client draws heat itself, so the server sends no inlay hints and no hover.
+        /// The client draws heat and progress itself, so the server offers only the `heatline/*`
+        /// methods and diagnostics.
         pub draws_heat: Option<bool>,
         /// Refuse everything that connects or runs, as in a workspace that is not trusted.
         pub view_only: Option<bool>,

@@ -96,6 +96,8 @@ crate::messages! {
         pub created: Option<String>,
         /// What it was imported from.
         pub imported_from: Option<String>,
+        /// In `heatline/runs`: it is unfinished and no process follows it, so its state may be old.
+        pub detached: Option<bool>,
         /// What the user should know before trusting it.
         pub warnings: Option<Vec<String>>,
     }
@@ -108,8 +110,8 @@ crate::messages! {
         pub target: String,
         /// What the compiler shims append to every compile and link.
         pub flags: Vec<String>,
-        /// The script that builds the program. Absent where the launch has no build.
-        pub build_script: Option<String>,
+        /// The script that builds the program and freezes the run.
+        pub build_script: String,
         /// The script that is submitted.
         pub job_script: String,
     }

@@ -1,1 +1,28 @@
+//! Configuration, profiler recipes, the pipeline and the store: the only place where clusters and
+//! profiles meet. Internal to heatline: any release may change it.
+//!
+//! Everything here blocks, and reports through the [`User`] that the CLI or the language server gives.
 
+mod config;
+mod connections;
+mod error;
+mod import;
+mod pipeline;
+mod profilers;
+mod project;
+mod scripts;
+mod session;
+mod store;
+mod suggest;
+mod text;
+mod viewing;
+
+pub use config::{CONFIG_FILE, Configuration, Plan};
+pub use connections::Connections;
+pub use error::{Error, Result};
+pub use pipeline::Until;
+pub use project::Project;
+pub use session::{Session, User};
+pub use store::is_active;
+pub use text::{one_line, printable};
+pub use viewing::{Details, LineMap, Loaded, Relative, Showing, TreeRow};

@@ -23,13 +23,15 @@ pub struct Resources<'a> {
     pub account: Option<&'a str>,
     pub queue: Option<&'a str>,
     /// Raw lines, with or without the scheduler's prefix.
-    pub directives: &'a [String],
+    pub directives: Vec<&'a str>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum JobState {
+    /// `eligible`: the scheduler has found that the job can run, and it waits only for its turn.
     Waiting {
         reason: Option<String>,
+        eligible: bool,
     },
     /// The scheduler keeps the job, but says that it asks for what the queue cannot give.
     Impossible {

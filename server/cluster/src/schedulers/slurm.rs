@@ -68,7 +68,7 @@ fi"#
     fn submit_command(&self, job_name: &str, script: &str, log: &str) -> String {
         let (job_name, script, log) = (quote(job_name), quote(script), quote(log));
         format!(
-            "sbatch --parsable --job-name={job_name} --chdir=. --output={log} --error={log} --open-mode=append {script}"
+            "sbatch --parsable --job-name={job_name} --chdir=. --output={log} --error={log} --open-mode=append --no-requeue {script}"
         )
     }
 
@@ -128,7 +128,10 @@ fi"#
             | "RESV_DEL_HOLD" => {
                 return Ok(match reason.map(str::to_owned) {
                     Some(reason) if is_impossible(&reason) => JobState::Impossible { reason },
-                    reason => JobState::Waiting { reason },
+                    reason => JobState::Waiting {
+                        eligible: matches!(reason.as_deref(), Some("Priority" | "Resources")),
+                        reason,
+                    },
                 });
             }
             "COMPLETED" | "FAILED" => Cause::Exited,
@@ -210,7 +213,7 @@ mod tests {
         ] {
             assert_eq!(
                 status(&format!("4|PENDING|{reason}\n")),
-                JobState::Waiting { reason: Some(reason.into()) }
+                JobState::Waiting { reason: Some(reason.into()), eligible: reason == "Priority" }
             );
         }
     }

@@ -1,0 +1,10 @@
+FC = mpif90
+FFLAGS = -O2
+
+waves: string.o waves.o
+	$(FC) $(FFLAGS) $^ -o $@
+
+waves.o: string.o
+
+%.o: %.f90
+	$(FC) $(FFLAGS) -c $<

@@ -1,0 +1,133 @@
+//! A launch together with its target: all that a run needs, frozen into its record.
+
+use std::path::Path;
+
+use heatline_cluster::schedulers::Resources;
+use heatline_cluster::ssh::{Destination, Transport, expand_home};
+use heatline_protocol::config::{Launch, Lines, Target};
+
+use crate::profilers::{self, Recipe};
+use crate::text::slug;
+
+#[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plan {
+    pub(crate) name: String,
+    pub(crate) target_name: String,
+    pub(crate) launch: Launch,
+    pub(crate) target: Target,
+}
+
+impl Plan {
+    pub(crate) fn recipe(&self) -> &'static dyn Recipe {
+        profilers::named(self.launch.profiler.as_deref())
+    }
+
+    pub(crate) fn program(&self) -> &str {
+        self.launch.program.as_deref().unwrap_or_default()
+    }
+
+    pub(crate) fn executable(&self) -> &str {
+        self.launch.executable.as_deref().unwrap_or(self.program())
+    }
+
+    pub(crate) fn threads(&self) -> u32 {
+        self.launch.threads.unwrap_or(1)
+    }
+
+    pub(crate) fn limit_seconds(&self) -> Option<u32> {
+        super::validate::seconds(self.launch.time.as_deref()?)
+    }
+
+    pub(crate) fn poll_seconds(&self) -> Option<f64> {
+        self.launch.poll.or(self.target.poll)
+    }
+
+    pub(crate) fn launcher(&self) -> Option<&str> {
+        // A target's launcher is for its MPI programs; a launch's own is always meant.
+        self.launch.launcher.as_deref().or(self
+            .target
+            .launcher
+            .as_deref()
+            .filter(|_| self.launch.ranks.is_some()))
+    }
+
+    pub(crate) fn modules(&self) -> Vec<&str> {
+        self.target
+            .modules
+            .iter()
+            .chain(&self.launch.modules)
+            .flatten()
+            .map(String::as_str)
+            .collect()
+    }
+
+    pub(crate) fn setup(&self) -> Vec<String> {
+        let text = |lines: &Lines| match lines {
+            Lines::Text(text) => text.clone(),
+            Lines::List(lines) => lines.join("\n"),
+        };
+        self.target.setup.iter().chain(&self.launch.setup).map(text).collect()
+    }
+
+    /// What the shims append to every compile and link.
+    pub(crate) fn flags(&self) -> Vec<String> {
+        let own = self.recipe().flags().iter().map(|flag| flag.to_string());
+        self.launch.flags.iter().flatten().cloned().chain(own).collect()
+    }
+
+    pub(crate) fn resources(&self) -> Resources<'_> {
+        let (launch, target) = (&self.launch, &self.target);
+        Resources {
+            nodes: launch.nodes,
+            ranks: launch.ranks,
+            threads: self.threads(),
+            gpus: launch.gpus.unwrap_or(0),
+            memory: launch.memory.as_deref(),
+            time: launch.time.as_deref(),
+            account: launch.account.as_deref().or(target.account.as_deref()),
+            queue: launch.queue.as_deref().or(target.queue.as_deref()),
+            directives: target
+                .directives
+                .iter()
+                .chain(&launch.directives)
+                .flatten()
+                .map(String::as_str)
+                .collect(),
+        }
+    }
+
+    /// Differs for builds whose objects must not mix. Clusters may share a file system.
+    pub(crate) fn tree_name(&self) -> String {
+        let launch = &self.launch;
+        let inputs = (
+            &self.name,
+            &self.target.host,
+            self.flags(),
+            self.modules(),
+            self.setup(),
+            &launch.build,
+            &launch.build_dir,
+            &launch.compilers,
+        );
+        let hash = blake3::hash(&serde_json::to_vec(&inputs).unwrap_or_default());
+        format!("{}-{}", slug(&self.name), &hash.to_hex()[..10])
+    }
+}
+
+/// `None` for this machine. Local paths count from the project's folder.
+pub(crate) fn destination(target: &Target, root: &Path) -> Option<Destination> {
+    let path = |path: &Option<String>| path.as_deref().map(|path| root.join(expand_home(path)));
+    Some(Destination {
+        host: target.host.clone()?,
+        config: path(&target.ssh_config),
+        user: target.user.clone(),
+        port: target.port,
+        identity: path(&target.identity_file),
+        transport: match target.transport.as_deref().map(str::to_lowercase).as_deref() {
+            Some("builtin") => Transport::Builtin,
+            Some("openssh") => Transport::OpenSsh,
+            _ => Transport::Auto,
+        },
+    })
+}

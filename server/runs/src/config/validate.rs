@@ -1,0 +1,144 @@
+//! What the types of the keys cannot say.
+
+use heatline_cluster::schedulers::SCHEDULERS;
+use heatline_protocol::config::{Launch, Target};
+
+use crate::profilers;
+
+/// The key at fault, and what is wrong with it.
+type Checked = Result<(), (&'static str, String)>;
+
+pub(super) fn target(target: &Target) -> Checked {
+    let schedulers: Vec<&str> =
+        SCHEDULERS.iter().map(|scheduler| scheduler.name()).chain(["none"]).collect();
+    one_of("scheduler", &target.scheduler, &schedulers)?;
+    one_of("transport", &target.transport, &["auto", "builtin", "openssh"])?;
+    let is_host = |host: &String| {
+        !host.is_empty() && !host.starts_with('-') && !host.contains(char::is_whitespace)
+    };
+    require(
+        "host",
+        target.host.iter().all(is_host),
+        "a host is an alias from the SSH configuration, or user@name",
+    )?;
+    single_lines("account", &target.account)?;
+    single_lines("queue", &target.queue)?;
+    single_lines("directives", target.directives.iter().flatten())?;
+    poll(target.poll)?;
+    no_nul(target)
+}
+
+pub(super) fn launch(launch: &Launch) -> Checked {
+    one_of("profiler", &launch.profiler, &profilers::names())?;
+    for (key, count) in
+        [("nodes", launch.nodes), ("ranks", launch.ranks), ("threads", launch.threads)]
+    {
+        require(key, count != Some(0), "it must be at least 1")?;
+    }
+    let fits = launch.ranks.zip(launch.nodes).is_none_or(|(ranks, nodes)| ranks >= nodes);
+    require("ranks", fits, "ranks counts all ranks, so it cannot be less than nodes")?;
+    let is_time = launch.time.iter().all(|time| seconds(time).is_some());
+    require(
+        "time",
+        is_time,
+        "write the time limit as HH:MM:SS, such as \"00:10:00\"; schedulers disagree on other forms",
+    )?;
+    let is_memory = |memory: &String| {
+        let number = memory
+            .trim_end_matches(['B', 'b'])
+            .strip_suffix(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']);
+        memory == "0" || number.is_some_and(|number| number.parse::<u32>().is_ok())
+    };
+    require(
+        "memory",
+        launch.memory.iter().all(is_memory),
+        "write a whole number and a unit, such as \"16G\" or \"500M\"",
+    )?;
+    require(
+        "program",
+        launch.program.iter().all(|program| !program.is_empty()),
+        "it may not be empty",
+    )?;
+    for name in launch.env.iter().flat_map(|env| env.keys()) {
+        let is_name = name.starts_with(|first: char| !first.is_ascii_digit())
+            && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+        require(
+            "env",
+            is_name,
+            &format!("{name:?} cannot be a variable's name; use letters, digits and _"),
+        )?;
+    }
+    let are_names =
+        launch.compilers.iter().flatten().all(|name| !name.is_empty() && !name.contains('/'));
+    require("compilers", are_names, "give names, not paths, and let the build call them by name")?;
+    let outputs = launch.outputs.iter().flatten().map(|path| ("outputs", path));
+    for (key, path) in outputs
+        .chain(launch.build_dir.iter().map(|path| ("build-dir", path)))
+        .chain(launch.workdir.iter().map(|path| ("workdir", path)))
+    {
+        let is_inside = !path.starts_with('/') && !path.split('/').any(|part| part == "..");
+        require(
+            key,
+            is_inside,
+            "give a path inside the project, without a leading / or any ..; each run has its own copy",
+        )?;
+    }
+    single_lines("account", &launch.account)?;
+    single_lines("queue", &launch.queue)?;
+    single_lines("directives", launch.directives.iter().flatten())?;
+    poll(launch.poll)?;
+    no_nul(launch)
+}
+
+/// The length of an HH:MM:SS time limit.
+pub(super) fn seconds(time: &str) -> Option<u32> {
+    let number = |part: &str| {
+        part.bytes().all(|byte| byte.is_ascii_digit()).then(|| part.parse::<u16>().ok())?
+    };
+    match time.split(':').map(number).collect::<Option<Vec<u16>>>()?[..] {
+        [hours, minutes @ 0..60, seconds @ 0..60] => {
+            Some(u32::from(hours) * 3600 + u32::from(minutes * 60 + seconds))
+                .filter(|total| *total > 0)
+        }
+        _ => None,
+    }
+}
+
+fn require(key: &'static str, holds: bool, problem: &str) -> Checked {
+    if holds { Ok(()) } else { Err((key, problem.to_owned())) }
+}
+
+fn one_of(key: &'static str, value: &Option<String>, choices: &[&str]) -> Checked {
+    let Some(value) = value else { return Ok(()) };
+    let problem = format!(
+        "this version of heatline has no {key} {value:?}; choose from: {}",
+        choices.join(", ")
+    );
+    require(key, choices.iter().any(|choice| choice.eq_ignore_ascii_case(value)), &problem)
+}
+
+fn single_lines<'a>(key: &'static str, values: impl IntoIterator<Item = &'a String>) -> Checked {
+    let are_single = values.into_iter().all(|value| !value.contains(char::is_control));
+    require(
+        key,
+        are_single,
+        "a scheduler directive cannot hold a line break or another control character",
+    )
+}
+
+fn poll(seconds: Option<f64>) -> Checked {
+    require(
+        "poll",
+        seconds.is_none_or(|seconds| (0.0..=86_400.0).contains(&seconds)),
+        "give seconds, from 0 to 86400",
+    )
+}
+
+fn no_nul(table: &impl serde::Serialize) -> Checked {
+    let escaped = serde_json::to_string(table).unwrap_or_default().replace("\\\\", "");
+    require(
+        "",
+        !escaped.contains("\\u0000"),
+        "a value holds a NUL character, which no program can be given",
+    )
+}

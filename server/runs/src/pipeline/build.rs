@@ -1,0 +1,199 @@
+//! Sync, the build, and the check of its result.
+
+use std::time::Duration;
+
+use heatline_cluster::{
+    Error as ClusterError, RemotePath, Task, TaskState, expanding, quote, sync,
+};
+use heatline_protocol::run::{Log, State};
+
+use super::{Driver, Flow, Pace, check};
+use crate::store::Remote;
+use crate::text::{counted, some_of};
+use crate::{Error, Result, scripts};
+
+const DEFAULT_FOLDER: &str = r#""${XDG_CACHE_HOME:-$HOME/.cache}/heatline""#;
+
+impl Driver<'_> {
+    pub(super) fn sync(&mut self) -> Result<Flow> {
+        self.record.cancel_sent |=
+            self.record.remote.is_none() && self.folder.is_cancel_requested();
+        if self.record.cancel_sent {
+            return Err(ClusterError::Stopped.into());
+        }
+        if self.record.remote.is_none() {
+            self.record.remote = Some(self.locate()?);
+            self.save()?;
+        }
+        let (remote, build) = (self.remote()?, self.task("build")?);
+        // Once the build has begun, the tree may already be another run's.
+        if matches!(build.poll(self.shell(), 0)?.state, TaskState::Absent | TaskState::NotStarted) {
+            let _tree_is_ours = self.wait_for_tree(&remote)?;
+            self.send_sources(&remote)?;
+            let files = scripts::run_files(&self.plan, self.scheduler());
+            let writes: String = files
+                .iter()
+                .map(|(name, text)| format!(" && printf %s {} >{name}", quote(text)))
+                .collect();
+            let (run, id) = (remote.run.quoted(), quote(&self.record.id));
+            let claim = format!("ln -sfn {run} {}", remote.tree.join("builder").quoted());
+            let command = format!("mkdir -p {run} && cd {run} && : >run-{id}{writes} && {claim}");
+            self.shell().run(&command)?.success(&format!("write to {}", remote.run))?;
+            build.start(self.shell(), &remote.run, &scripts::build_script(&self.plan), None)?;
+        }
+        self.enter(State::Building, None)
+    }
+
+    fn locate(&self) -> Result<Remote> {
+        let project = self.session.project;
+        let checkout = project.store.checkout_name(project.root())?;
+        let folder = self.plan.target.dir.as_deref().map_or(DEFAULT_FOLDER.to_owned(), expanding);
+        // A module may be what sets $SCRATCH.
+        let modules = scripts::load_modules(&self.plan);
+        let command = format!(
+            "cd; (: {folder}) 2>/dev/null || {modules}\nfolder={folder}/{checkout}; mkdir -p -- \"$folder\" && cd -- \"$folder\" && pwd -P"
+        );
+        let what = format!("use the folder `dir` of target {}", self.plan.target_name);
+        let text = self.shell().run(&command)?.success(&what)?.text();
+        let base = text.strip_suffix('\n').unwrap_or(&text);
+        if base.contains([':', ';', '\n']) {
+            return Err(Error::Failed(format!(
+                "cannot {what}: a PATH cannot hold the colon, semicolon or line break in {base:?}"
+            )));
+        }
+        if self.plan.target.host.is_none()
+            && project.relative(base.as_ref()).is_some()
+            && self.plan.target.dir.is_some()
+        {
+            return Err(Error::Failed(format!(
+                "cannot {what}: {base} lies inside the project; choose one outside"
+            )));
+        }
+        let base = RemotePath::new(base);
+        Ok(Remote {
+            run: base.join("runs").join(&self.record.id),
+            tree: base.join("trees").join(&self.plan.tree_name()),
+        })
+    }
+
+    /// One run at a time uses a tree: a lock here covers its sync, and its task there its build.
+    fn wait_for_tree(&mut self, remote: &Remote) -> Result<std::fs::File> {
+        let builder = Task(remote.tree.join("builder/build"));
+        let mut pace = Pace::up_to(Duration::from_secs(1));
+        loop {
+            if self.folder.is_cancel_requested() {
+                return Err(ClusterError::Stopped.into());
+            }
+            if let Some(lock) = self.session.project.store.try_lock(&self.plan.tree_name())?
+                && builder.poll(self.shell(), u64::from(u32::MAX))?.state != TaskState::Running
+            {
+                self.enter(State::Syncing, None)?;
+                return Ok(lock);
+            }
+            self.enter(State::Syncing, Some("waiting for another run's build".to_owned()))?;
+            pace.sleep();
+        }
+    }
+
+    fn send_sources(&mut self, remote: &Remote) -> Result<()> {
+        let sources = self.session.project.store.sources(&self.folder.snapshot()?);
+        let mut watch = self.reporter.transfer("sending sources", true);
+        let mut watch = |sent, all| watch(sent, Some(all));
+        let synced = sync::sync(
+            self.shell(),
+            &remote.sources(),
+            &remote.tree.join("journal"),
+            &sources,
+            &mut watch,
+        )?;
+        let mut note = format!("sent {} of {}", counted(synced.sent.len(), "file"), sources.len());
+        if (1..sources.len()).contains(&synced.sent.len()) {
+            note += &format!(": {}", some_of(&synced.sent));
+        }
+        if synced.deleted > 0 {
+            note += &format!("; deleted {}", synced.deleted);
+        }
+        self.reporter.note(note);
+        Ok(())
+    }
+
+    pub(super) fn build(&mut self) -> Result<Flow> {
+        let build = self.task("build")?;
+        let mut pace = Pace::up_to(Duration::from_secs(1));
+        let status = loop {
+            self.pass_on_cancel()?;
+            let state = self.pull(&build, Log::Build)?;
+            match state {
+                _ if self.only_looks() => return Ok(Flow::Pause),
+                TaskState::Running => pace.sleep(),
+                _ if self.record.cancel_sent => return Err(ClusterError::Stopped.into()),
+                TaskState::Exited { status, .. } => break status,
+                _ => {
+                    return Err(Error::Failed(
+                        "the build was killed, or its folder removed, on the target; run again"
+                            .to_owned(),
+                    ));
+                }
+            }
+        };
+        if status != 0 {
+            let problem = self
+                .problem()?
+                .unwrap_or_else(|| format!("the build ended with exit status {status}"));
+            return Err(Error::Failed(problem + &self.reporter.cause_in(Log::Build)));
+        }
+        self.check()?;
+        self.record.checked = true;
+        self.save()?;
+        Ok(Flow::GoOn)
+    }
+
+    /// Brings the binary home, where it is needed for reading the profile, and judges it.
+    fn check(&mut self) -> Result<()> {
+        let (remote, fetched) = (self.remote()?, self.folder.path.join("check"));
+        let fetch = |folder: &RemotePath, name: &str| {
+            let mut watch = self.reporter.transfer("fetching the program", true);
+            self.shell()
+                .download(folder, &[name.to_owned()], &fetched, &mut |moved| watch(moved, None))
+        };
+        fetch(&remote.run.join("check"), ".")?;
+        let read = |name: &str| {
+            String::from_utf8_lossy(&std::fs::read(fetched.join(name)).unwrap_or_default())
+                .into_owned()
+        };
+        let inspect = || {
+            std::fs::rename(fetched.join("executable"), self.folder.executable())
+                .map_err(Error::io("store", &fetched))?;
+            heatline_profile::inspect(&self.folder.executable()).map_err(|error| match error {
+                heatline_profile::Error::File { problem, .. } => Error::Failed(format!(
+                    "{}: {problem}. Where `program` is a script, `executable` names the binary",
+                    self.plan.executable()
+                )),
+                error => error.into(),
+            })
+        };
+        let binary = self.plan.recipe().records().then(inspect).transpose()?;
+        let needs_history =
+            self.plan.launch.build.is_some() && binary.as_ref().is_some_and(check::needs_history);
+        if needs_history {
+            fetch(&remote.tree, "compiles.all")?;
+        }
+        let evidence = check::Evidence {
+            plan: &self.plan,
+            sources: remote.sources().as_str().to_owned(),
+            project: &self.folder.snapshot()?.files.into_keys().collect(),
+            binary: binary.as_ref(),
+            compiles: &read("compiles"),
+            history: &read("compiles.all"),
+            libraries: &read("libraries"),
+        };
+        let (verdict, from_script) = (evidence.judge(), read("warnings"));
+        std::fs::remove_dir_all(&fetched).map_err(Error::io("remove", &fetched))?;
+        let warnings = verdict
+            .map_err(|problem| Error::Failed(format!("{problem}. Nothing was submitted")))?;
+        self.record
+            .warnings
+            .extend(warnings.into_iter().chain(from_script.lines().map(str::to_owned)));
+        Ok(())
+    }
+}

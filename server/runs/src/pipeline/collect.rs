@@ -1,0 +1,198 @@
+//! Bringing the results home, and judging how whole they are.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use heatline_cluster::{Error as ClusterError, RemotePath, quote};
+use heatline_protocol::run::{Completeness, State};
+
+use super::{Driver, Flow};
+use crate::store::{Outcome, create_folder};
+use crate::text::some_of;
+use crate::{Error, Result};
+
+/// What the wrapper around a rank left.
+pub(crate) struct RankStatus {
+    pub exit: i32,
+    pub cpu_seconds: f64,
+}
+
+pub(crate) fn rank_statuses(raw: &Path) -> BTreeMap<u32, RankStatus> {
+    let read = |entry: std::fs::DirEntry| {
+        let rank = entry
+            .file_name()
+            .to_str()?
+            .strip_prefix("rank-")?
+            .strip_suffix(".status")?
+            .parse()
+            .ok()?;
+        Some((rank, parse_status(&std::fs::read_to_string(entry.path()).ok()?)?))
+    };
+    raw.read_dir().into_iter().flatten().flatten().filter_map(read).collect()
+}
+
+/// The exit status, and then bash's `times`, whose second line is for the shell's children.
+fn parse_status(text: &str) -> Option<RankStatus> {
+    let seconds = |time: &str| {
+        let (minutes, seconds) = time.strip_suffix('s')?.split_once('m')?;
+        Some(60.0 * minutes.parse::<f64>().ok()? + seconds.replace(',', ".").parse::<f64>().ok()?)
+    };
+    let mut lines = text.lines();
+    Some(RankStatus {
+        exit: lines.next()?.parse().ok()?,
+        cpu_seconds: lines.nth(1)?.split(' ').map(seconds).sum::<Option<f64>>()?,
+    })
+}
+
+impl Driver<'_> {
+    pub(super) fn collect(&mut self) -> Result<Flow> {
+        let outputs = self.plan.launch.outputs.clone().unwrap_or_default();
+        if self.only_looks() && !outputs.is_empty() {
+            return Ok(Flow::Pause);
+        }
+        let remote = self.remote()?;
+        let unknown = || Outcome { state: State::Failed, exit_code: None, reason: None };
+        let Outcome { mut state, mut reason, .. } =
+            self.record.outcome.clone().unwrap_or_else(unknown);
+        if self.shell().run(&format!("[[ -d {} ]]", remote.run.quoted()))?.status != 0
+            && !self.folder.raw().exists()
+        {
+            let gone = format!(
+                "the run's folder {} is gone from the target, as after a purge of scratch space",
+                remote.run
+            );
+            return self.enter(State::Failed, Some(gone));
+        }
+
+        let mut warnings = Vec::new();
+        if self.plan.recipe().records() {
+            self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw())?;
+            match self.judge_profile(state, &mut warnings) {
+                Ok(completeness) => self.record.profile = completeness,
+                // A job that never started has nothing to explain.
+                Err(_) if state == State::Cancelled => {}
+                Err(problem) if state == State::Done => {
+                    (state, reason) = (State::Failed, Some(problem + &self.disk_hint(&remote.run)?))
+                }
+                Err(problem) => warnings.push(problem),
+            }
+        }
+        if !outputs.is_empty() {
+            let workdir =
+                remote.run.join("work").join(self.plan.launch.workdir.as_deref().unwrap_or("."));
+            match self.fetch_outputs(&workdir, &outputs) {
+                Ok(missing) if missing.is_empty() || state != State::Done => {}
+                Ok(missing) => {
+                    warnings.push(format!("the program left no {} in {workdir}", some_of(missing)))
+                }
+                Err(Error::Cluster(error @ (ClusterError::Command(_) | ClusterError::Stopped))) => {
+                    warnings.push(format!("the outputs stay in {workdir}: {error}"));
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        self.record.warnings.extend(warnings);
+        self.enter(state, reason)
+    }
+
+    /// The folder appears whole or not at all.
+    fn fetch(&self, from: &RemotePath, names: &[String], into: &Path) -> Result<()> {
+        if into.exists() {
+            return Ok(());
+        }
+        let draft = into.with_extension("part");
+        let _ = std::fs::remove_dir_all(&draft);
+        create_folder(&draft)?;
+        // The cancel that ended the job does not also throw its results away.
+        let was_cancelled =
+            self.record.outcome.as_ref().is_some_and(|outcome| outcome.state == State::Cancelled);
+        let mut watch = self.reporter.transfer("fetching results", !was_cancelled);
+        let fetched = self.shell().download(from, names, &draft, &mut |moved| watch(moved, None));
+        fetched.inspect_err(|_| drop(std::fs::remove_dir_all(&draft)))?;
+        std::fs::rename(&draft, into).map_err(Error::io("create", into))
+    }
+
+    /// Returns the patterns that match nothing.
+    fn fetch_outputs(&self, workdir: &RemotePath, patterns: &[String]) -> Result<Vec<String>> {
+        let (mut names, mut missing) = (Vec::new(), Vec::new());
+        for pattern in patterns {
+            // An unquoted variable is matched against file names, but nothing in it is executed.
+            let command = format!(
+                r#"cd {} || exit; IFS=; pattern={}
+                if [[ -e $pattern ]]; then printf '%s\0' "$pattern"
+                else for name in $pattern; do [[ ! -e $name ]] || printf '%s\0' "$name"; done; fi"#,
+                workdir.quoted(),
+                quote(pattern)
+            );
+            let found = self.shell().run(&command)?.success("list the outputs")?.text();
+            names.extend(found.split_terminator('\0').map(str::to_owned));
+            missing.extend(found.is_empty().then(|| pattern.clone()));
+        }
+        if !names.is_empty() {
+            let into = self.folder.path.join("outputs");
+            self.fetch(workdir, &names, &into)?;
+            self.reporter.note(format!("outputs are in {}", into.display()));
+        }
+        Ok(missing)
+    }
+
+    fn judge_profile(
+        &self,
+        state: State,
+        warnings: &mut Vec<String>,
+    ) -> Result<Completeness, String> {
+        let raw = self.folder.raw();
+        let is_profile = |entry: &std::fs::DirEntry| {
+            entry.path().extension().is_none_or(|ending| ending != "status")
+        };
+        if !raw.read_dir().into_iter().flatten().flatten().any(|entry| is_profile(&entry)) {
+            return Err(self.plan.recipe().absence().to_owned());
+        }
+        let reading =
+            heatline_profile::read(std::slice::from_ref(&raw), Some(&self.folder.executable()))
+                .map_err(|error| error.to_string())?;
+        let present: Vec<u32> = reading.profile.rank_totals().map(|(rank, _)| rank).collect();
+        let expected = 0..self.plan.launch.ranks.unwrap_or(1);
+        let missing: Vec<u32> =
+            expected.filter(|rank| present.binary_search(rank).is_err()).collect();
+        if !missing.is_empty() {
+            warnings.push(format!(
+                "the profile lacks rank {}; {}",
+                some_of(&missing),
+                self.plan.recipe().absence()
+            ));
+        }
+        let statuses = rank_statuses(&raw);
+        let ran_to_its_end =
+            |rank: &u32| statuses.get(rank).is_some_and(|status| status.exit < 128);
+        let was_stopped = state == State::Cancelled
+            || state != State::Done && !present.iter().all(ran_to_its_end);
+        Ok(if missing.is_empty() && !was_stopped && !reading.partial {
+            Completeness::Complete
+        } else {
+            Completeness::Partial
+        })
+    }
+
+    /// glibc does not notice that it could not write a profile.
+    fn disk_hint(&self, folder: &RemotePath) -> Result<String> {
+        let probe = folder.join("probe").quoted();
+        let reply = self.shell().run(&format!("head -c 1M /dev/zero >{probe}; rm -f {probe}"))?;
+        Ok(reply
+            .stderr
+            .rsplit(": ")
+            .next()
+            .filter(|words| !words.is_empty())
+            .map(|words| format!(". The target says: {words}"))
+            .unwrap_or_default())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn cpu_time_is_the_childrens_in_any_locale() {
+        let status = super::parse_status("143\n0m0,004s 0m0,000s\n2m1,500s 0m0,250s\n").unwrap();
+        assert_eq!((status.exit, status.cpu_seconds), (143, 121.75));
+    }
+}

@@ -1,0 +1,274 @@
+//! Takes a run through its states. Each is on disk before it is acted on, and each step can be
+//! repeated without effect, so any process can take up any run after any interruption.
+
+mod build;
+mod check;
+mod collect;
+mod localise;
+mod reporter;
+mod submit;
+mod wait;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use heatline_cluster::schedulers::{self, Scheduler};
+use heatline_cluster::ssh::Login;
+use heatline_cluster::{Error as ClusterError, Reply, Shell, Task, TaskState};
+use heatline_protocol::run::{Log, Run, State};
+
+use crate::config::destination;
+use crate::store::{Record, Remote, RunFolder, is_active};
+use crate::{Error, Plan, Result, Session, scripts};
+pub(crate) use collect::rank_statuses;
+pub(crate) use localise::Localiser;
+use reporter::Reporter;
+
+/// A lost connection is tried again after these pauses; a site may ban a client that hammers it.
+const RECONNECT_SECONDS: [u64; 6] = [1, 5, 15, 30, 60, 120];
+/// How long the process that holds a run gets to act on a cancel, before another does.
+const CANCEL_PATIENCE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Until {
+    Ended,
+    /// The job has been submitted, and no longer needs this machine.
+    Submitted,
+    /// Only look: fetch logs and states, and the profile of a job that has ended. Never submits.
+    /// Where logging in takes a person, this is done only if they `may_be_asked`.
+    UpToDate {
+        may_be_asked: bool,
+    },
+}
+
+pub(crate) fn advance(session: Session, run: &str, until: Until) -> Result<Run> {
+    let folder = session.project.store.run(run);
+    let mut reporter = Reporter::new(session, &folder, &folder.load()?);
+    let (mut pace, mut cancel_seen) = (Pace::up_to(Duration::from_millis(200)), None);
+    loop {
+        let lock = folder.try_lock()?;
+        let record = folder.load()?;
+        reporter.catch_up(&record);
+        let is_there = match until {
+            Until::Ended => false,
+            Until::Submitted => !matches!(record.state, State::Syncing | State::Building),
+            Until::UpToDate { may_be_asked } => {
+                lock.is_none()
+                    || record.state == State::Syncing
+                    || record.needs_a_person && !may_be_asked
+            }
+        };
+        let Some(plan) = record.plan.clone().filter(|_| is_active(record.state) && !is_there)
+        else {
+            return Ok(record.summary());
+        };
+        let interrupted =
+            |cause| Error::Interrupted { run: run.to_owned(), cause: Box::new(cause) };
+        if lock.is_some() {
+            let login = session.log_in(&plan.target).map_err(interrupted)?;
+            let mut driver =
+                Driver { session, folder: &folder, record, plan, login, reporter, until };
+            driver.drive().map_err(interrupted)?;
+            return Ok(driver.record.summary());
+        }
+        // The holder may be suspended, or waiting at a prompt.
+        if folder.is_cancel_requested() && !record.cancel_sent {
+            let seen = cancel_seen.get_or_insert(Some(Instant::now()));
+            if seen.take_if(|seen| seen.elapsed() > CANCEL_PATIENCE).is_some() {
+                wait::stop(&session.log_in(&plan.target)?.shell, &plan, &record)?;
+                return Ok(record.summary());
+            }
+        }
+        pace.sleep();
+    }
+}
+
+struct Driver<'a> {
+    session: Session<'a>,
+    folder: &'a RunFolder,
+    record: Record,
+    plan: Plan,
+    login: Arc<Login>,
+    reporter: Reporter<'a>,
+    until: Until,
+}
+
+/// Whether a step left the run to be taken further now.
+enum Flow {
+    GoOn,
+    Pause,
+}
+
+impl Driver<'_> {
+    fn drive(&mut self) -> Result<()> {
+        while is_active(self.record.state) {
+            let step = match self.record.state {
+                State::Syncing => self.sync(),
+                State::Building if !self.record.checked => self.build(),
+                State::Building if self.only_looks() => Ok(Flow::Pause),
+                State::Building => self.submit(),
+                _ if self.until == Until::Submitted => Ok(Flow::Pause),
+                State::Queued | State::Running => self.wait(),
+                _ => self.collect(),
+            };
+            match step {
+                Ok(Flow::GoOn) => {}
+                Ok(Flow::Pause) => break,
+                Err(Error::Cluster(ClusterError::Stopped)) => self.end(State::Cancelled, None)?,
+                Err(Error::Cluster(ClusterError::Connection(lost))) => self.reconnect(lost)?,
+                // Once a job may exist, only the job decides how the run ends.
+                Err(
+                    error @ (Error::Failed(_)
+                    | Error::Profile(_)
+                    | Error::Cluster(ClusterError::Command(_))),
+                ) if !self.record.checked => {
+                    self.end(State::Failed, Some(error.to_string()))?;
+                }
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(())
+    }
+
+    fn reconnect(&mut self, lost: String) -> Result<()> {
+        let mut last = Error::Cluster(ClusterError::Connection(lost));
+        if self.login.needed_a_person || self.only_looks() {
+            return Err(last);
+        }
+        for seconds in RECONNECT_SECONDS {
+            self.reporter.warn(format!("{last}; trying again in {seconds} s"));
+            std::thread::sleep(Duration::from_secs(seconds));
+            match self
+                .session
+                .connections
+                .get(destination(&self.plan.target, self.session.project.root()), None)
+            {
+                Ok(login) => {
+                    self.login = login;
+                    return Ok(());
+                }
+                Err(error @ Error::Cluster(ClusterError::Connection(_))) => last = error,
+                Err(error) => return Err(error),
+            }
+        }
+        Err(last)
+    }
+
+    fn only_looks(&self) -> bool {
+        matches!(self.until, Until::UpToDate { .. })
+    }
+
+    fn shell(&self) -> &Shell {
+        &self.login.shell
+    }
+
+    fn remote(&self) -> Result<Remote> {
+        self.record
+            .remote
+            .clone()
+            .ok_or_else(|| Error::Failed("the run's record does not say where it is".to_owned()))
+    }
+
+    fn task(&self, name: &str) -> Result<Task> {
+        Ok(Task(self.remote()?.run.join(name)))
+    }
+
+    fn scheduler(&self) -> Option<&'static dyn Scheduler> {
+        scheduler_of(&self.plan)
+    }
+
+    fn save(&mut self) -> Result<()> {
+        self.folder.save(&self.record)?;
+        self.reporter.catch_up(&self.record);
+        Ok(())
+    }
+
+    fn enter(&mut self, state: State, reason: Option<String>) -> Result<Flow> {
+        if (state, &reason) != (self.record.state, &self.record.reason) {
+            (self.record.state, self.record.reason) = (state, reason);
+            self.save()?;
+        }
+        Ok(Flow::GoOn)
+    }
+
+    fn end(&mut self, state: State, reason: Option<String>) -> Result<()> {
+        self.enter(state, reason).map(drop)
+    }
+
+    /// A task's state, once all its output so far is home.
+    fn pull(&mut self, task: &Task, log: Log) -> Result<TaskState> {
+        loop {
+            let poll = task.poll(self.shell(), self.folder.log_length(log))?;
+            if !poll.output.is_empty() {
+                self.folder.append_log(log, &poll.output)?;
+                self.reporter.catch_up(&self.record);
+            }
+            // A program that floods its log must not keep a cancel out.
+            if !poll.more
+                || self.has_new_cancel() && !matches!(poll.state, TaskState::Exited { .. })
+            {
+                return Ok(poll.state);
+            }
+        }
+    }
+
+    fn has_new_cancel(&self) -> bool {
+        !self.record.cancel_sent && self.folder.is_cancel_requested()
+    }
+
+    fn pass_on_cancel(&mut self) -> Result<()> {
+        if self.has_new_cancel() {
+            wait::stop(self.shell(), &self.plan, &self.record)?;
+            self.record.cancel_sent = true;
+            self.save()?;
+        }
+        Ok(())
+    }
+
+    /// What a script gave as the cause of its failure.
+    fn problem(&self) -> Result<Option<String>> {
+        let reply =
+            self.shell().run(&format!("cat {}", self.remote()?.run.join("problem").quoted()))?;
+        Ok(Some(reply.text()).filter(|problem| !problem.is_empty()))
+    }
+}
+
+fn scheduler_of(plan: &Plan) -> Option<&'static dyn Scheduler> {
+    schedulers::named(plan.target.scheduler.as_deref()?)
+}
+
+/// Modules are slow to load, so they are only loaded where the scheduler comes with one.
+fn with_scheduler(plan: &Plan, scheduler: &dyn Scheduler, command: &str) -> String {
+    format!(
+        "type -P {} >/dev/null || {}\n{command}",
+        scheduler.telltale(),
+        scripts::load_modules(plan)
+    )
+}
+
+fn ask_scheduler(
+    shell: &Shell,
+    plan: &Plan,
+    scheduler: &dyn Scheduler,
+    command: &str,
+) -> Result<Reply> {
+    Ok(shell.run(&with_scheduler(plan, scheduler, command))?)
+}
+
+/// Pauses that are a tenth of the time waited so far, so that short waits end promptly.
+struct Pace {
+    since: Instant,
+    longest: Duration,
+}
+
+impl Pace {
+    fn up_to(longest: Duration) -> Self {
+        Self { since: Instant::now(), longest }
+    }
+
+    fn sleep(&mut self) {
+        std::thread::sleep(
+            (self.since.elapsed() / 10).clamp(Duration::from_millis(15), self.longest),
+        );
+    }
+}

@@ -1,0 +1,73 @@
+use heatline_profile::Inspection;
+
+use super::{RankTime, Recipe};
+
+pub(super) struct Gprof;
+
+/// A bin of gmon.out has 16 bits, and a sample is 0.01 s.
+const LONGEST_COUNT_SECONDS: f64 = 655.36;
+
+impl Recipe for Gprof {
+    fn name(&self) -> &'static str {
+        "gprof"
+    }
+
+    fn flags(&self) -> &'static [&'static str] {
+        &["-pg", "-g"]
+    }
+
+    fn files(&self) -> &'static [(&'static str, &'static str)] {
+        &[("save-gmon.c", include_str!("save-gmon.c"))]
+    }
+
+    fn prepare(&self) -> &'static str {
+        "# This library saves gmon.out when the time limit or a cancel ends the program.\n\
+         hl_cc=$(type -P gcc || type -P cc)\n\
+         \"$hl_cc\" -shared -fPIC -O1 save-gmon.c -o lib/libheatline-gmon.so -ldl -pthread &>save-gmon.log ||\n    \
+         echo 'there is no working gcc or cc, so a job that is stopped early will leave no profile' >>check/warnings"
+    }
+
+    fn before_rank(&self) -> &'static str {
+        "# The path is absolute because the program may change directory.\n\
+         export GMON_OUT_PREFIX=$hl_run/profile/gmon.out.rank-$hl_rank\n\
+         [[ -f $hl_run/lib/libheatline-gmon.so ]] && hl_preload+=' libheatline-gmon.so'"
+    }
+
+    fn instruments(&self, flags: &[&str]) -> bool {
+        flags.iter().any(|flag| ["-p", "-pg", "-fprofile"].contains(flag))
+    }
+
+    fn link_problem(&self, binary: &Inspection) -> Option<&'static str> {
+        (!binary.writes_gmon).then_some("was not linked with -pg, so it would write no profile")
+    }
+
+    fn library_warning(&self) -> Option<&'static str> {
+        Some("gprof cannot see shared libraries. Link them statically to profile their code")
+    }
+
+    fn absence(&self) -> &'static str {
+        "no gmon.out was written: a program writes it only when it returns from main, calls exit or is asked to \
+         stop, not when it crashes, aborts or is killed"
+    }
+
+    fn review(&self, ranks: &[RankTime]) -> Vec<String> {
+        let (sampled, cpu) =
+            ranks.iter().fold((0.0, 0.0), |sums, rank| (sums.0 + rank.sampled, sums.1 + rank.cpu));
+        let mut warnings = Vec::new();
+        // Starting MPI takes a few tenths of a second that nobody needs to be told of.
+        if sampled < 0.7 * cpu && cpu - sampled > 0.3 * ranks.len() as f64 {
+            warnings.push(format!(
+                "the samples cover {sampled:.2} s of the {cpu:.2} s of CPU time used: gprof cannot see shared \
+                 libraries, such as MPI, BLAS and libm, nor its own cost. Shares are of the sampled time"
+            ));
+        }
+        if ranks.iter().any(|rank| rank.cpu - rank.sampled > LONGEST_COUNT_SECONDS) {
+            warnings.push(
+                "gmon.out counts to 655 s an instruction and then starts again from 0, so in a run this long \
+                 the hottest lines may read far too low. Profile a shorter run"
+                    .to_owned(),
+            );
+        }
+        warnings
+    }
+}

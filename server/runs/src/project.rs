@@ -1,0 +1,98 @@
+use std::path::{Path, PathBuf};
+
+use heatline_protocol::run::{Completeness, Run};
+
+use crate::store::{STORE_FOLDER, Store, is_active};
+use crate::text::some_of;
+use crate::{CONFIG_FILE, Configuration, Error, Result};
+
+/// A folder with sources, and perhaps a `heatline.toml` and a store. Opening one touches nothing.
+#[derive(Clone, Debug)]
+pub struct Project {
+    root: PathBuf,
+    pub(crate) store: Store,
+}
+
+impl Project {
+    pub fn at(root: &Path) -> Self {
+        Self { root: root.to_owned(), store: Store::of(root) }
+    }
+
+    /// The nearest folder at or above `start` that heatline has been used in.
+    pub fn around(start: &Path) -> Option<Self> {
+        let is_root = |folder: &&Path| {
+            folder.join(CONFIG_FILE).is_file() || folder.join(STORE_FOLDER).is_dir()
+        };
+        start.ancestors().find(is_root).map(Self::at)
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn configuration(&self) -> Result<Configuration> {
+        Configuration::load(&self.root)
+    }
+
+    /// A file's path in the project, with forward slashes.
+    pub fn relative(&self, path: &Path) -> Option<String> {
+        let name = heatline_cluster::sync::relative_name;
+        name(&self.root, path)
+            .or_else(|| name(&self.root.canonicalize().ok()?, &path.canonicalize().ok()?))
+    }
+
+    /// Newest first. A run that cannot be read is listed as failed, with the cause.
+    pub fn runs(&self) -> Vec<Run> {
+        self.store.list()
+    }
+
+    /// Differs whenever any process has changed any run.
+    pub fn runs_stamp(&self) -> Vec<u8> {
+        self.store.stamp()
+    }
+
+    /// Whether some process is taking the run forward.
+    pub fn is_followed(&self, run: &str) -> bool {
+        matches!(self.store.run(run).try_lock(), Ok(None))
+    }
+
+    /// The run with this id, or the only one whose id ends in `-word`.
+    pub fn stored_id(&self, word: &str) -> Option<String> {
+        let ids = self.store.ids();
+        let ending = format!("-{word}");
+        let mut fitting = ids
+            .iter()
+            .filter(|id| *id == word || id.ends_with(&ending) && !Path::new(word).exists());
+        fitting.next().filter(|_| fitting.next().is_none()).cloned()
+    }
+
+    pub fn named_run(&self, word: &str) -> Result<String> {
+        self.stored_id(word).ok_or_else(|| {
+            Error::Usage(format!("there is no run {word:?}; `heatline runs` lists them"))
+        })
+    }
+
+    /// The run named; else the only active one, or the newest when none is active.
+    pub fn current_run(&self, word: Option<&str>) -> Result<String> {
+        if let Some(word) = word {
+            return self.named_run(word);
+        }
+        let runs = self.runs();
+        let active: Vec<&str> =
+            runs.iter().filter(|run| is_active(run.state)).map(|run| run.id.as_str()).collect();
+        match (&active[..], runs.first()) {
+            ([only], _) => Ok(only.to_string()),
+            ([], Some(newest)) => Ok(newest.id.clone()),
+            ([], None) => Err(Error::Failed(
+                "there are no runs yet; start one with `heatline run`".to_owned(),
+            )),
+            _ => {
+                Err(Error::Usage(format!("several runs are active; name one: {}", some_of(active))))
+            }
+        }
+    }
+
+    pub fn newest_with_profile(&self) -> Option<String> {
+        self.runs().into_iter().find(|run| run.profile != Completeness::None).map(|run| run.id)
+    }
+}

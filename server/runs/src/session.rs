@@ -1,0 +1,205 @@
+//! What a user can do with runs. The CLI and the language server both call only this.
+
+use std::sync::Arc;
+
+use heatline_cluster::schedulers::{self, SCHEDULERS, Scheduler};
+use heatline_cluster::ssh::Login;
+use heatline_cluster::{Shell, quote, sync};
+use heatline_protocol::config::Target;
+use heatline_protocol::lsp::Logs;
+use heatline_protocol::make;
+use heatline_protocol::run::{Event, Log, Preview, Prompt, Run};
+
+use crate::config::destination;
+use crate::pipeline::{self, Localiser, Until};
+use crate::store::is_active;
+use crate::text::some_of;
+use crate::{Connections, Error, Plan, Project, Result, scripts};
+
+/// A file above this size is more likely data than source.
+const LARGE_FILE: u64 = 100 << 20;
+
+pub trait User: Sync {
+    /// `None` if the user declined or cannot be asked.
+    fn ask(&self, prompt: Prompt) -> Option<String>;
+    fn tell(&self, event: Event);
+    /// Whether the system's ssh may prompt on the terminal by itself.
+    fn has_terminal(&self) -> bool;
+}
+
+#[derive(Clone, Copy)]
+pub struct Session<'a> {
+    pub project: &'a Project,
+    pub connections: &'a Connections,
+    pub user: &'a dyn User,
+}
+
+impl Session<'_> {
+    pub(crate) fn log_in(&self, target: &Target) -> Result<Arc<Login>> {
+        self.connections.get(destination(target, self.project.root()), Some(self.user))
+    }
+
+    /// Logs in only if the scheduler has to be detected.
+    pub fn preview(&self, plan: &Plan) -> Result<Preview> {
+        let scheduler = self.scheduler(plan)?;
+        Ok(make!(Preview {
+            launch: plan.name.clone(),
+            target: plan.target_name.clone(),
+            flags: plan.flags(),
+            build_script: scripts::build_script(plan),
+            job_script: scripts::job_script(plan, scheduler),
+        }))
+    }
+
+    /// A login node must never be mistaken for a workstation, so "none" is never detected.
+    pub(crate) fn scheduler(&self, plan: &Plan) -> Result<Option<&'static dyn Scheduler>> {
+        match (&plan.target.scheduler, &plan.target.host) {
+            (Some(name), _) => Ok(schedulers::named(&name.to_lowercase())),
+            (None, None) => Ok(None),
+            (None, Some(host)) => {
+                let found = detect_scheduler(
+                    &self.log_in(&plan.target)?.shell,
+                    &scripts::load_modules(plan),
+                )?;
+                found.map(Some).ok_or_else(|| {
+                    Error::Usage(format!(
+                        "found no scheduler that heatline knows on {host} ({}). If programs may run on that machine \
+                         itself, add scheduler = \"none\" under [target.{}]",
+                        some_of(SCHEDULERS.map(Scheduler::name)),
+                        plan.target_name
+                    ))
+                })
+            }
+        }
+    }
+
+    /// Logs in, takes a snapshot of the sources and stores a run, which [`Self::advance`] takes on.
+    pub fn create(&self, plan: &Plan) -> Result<Run> {
+        let login = self.log_in(&plan.target)?;
+        let mut plan = plan.clone();
+        plan.target.scheduler =
+            Some(self.scheduler(&plan)?.map_or("none", Scheduler::name).to_owned());
+        let (root, store, launch) = (self.project.root(), &self.project.store, &plan.launch);
+        let patterns = |patterns: &Option<Vec<String>>| patterns.clone().unwrap_or_default();
+        let mut scan = sync::scan(root, &patterns(&launch.include), &patterns(&launch.exclude))
+            .map_err(Error::Usage)?;
+        // What the launch names is sent, even if it is ignored or was built here.
+        let prebuilt =
+            [&launch.program, &launch.executable].into_iter().filter(|_| launch.build.is_none());
+        for name in prebuilt.chain([&launch.stdin]).flatten() {
+            for folder in [launch.workdir.as_deref().unwrap_or("."), "."] {
+                let name = heatline_profile::normalize(&format!("{folder}/{name}"));
+                if !name.starts_with("..") && root.join(&name).is_file() {
+                    scan.files.insert(name.clone(), root.join(name));
+                }
+            }
+        }
+
+        let (mut record, folder, _sources_are_kept) = store.begin_run()?;
+        let snapshot =
+            store.snapshot(&scan.files).inspect_err(|_| drop(std::fs::remove_dir(&folder.path)))?;
+        folder.save_snapshot(&snapshot)?;
+        record.warnings = scan.warnings;
+        let large: Vec<&String> = snapshot
+            .files
+            .iter()
+            .filter(|(_, blob)| blob.size > LARGE_FILE)
+            .map(|(name, _)| name)
+            .collect();
+        if !large.is_empty() {
+            let advice =
+                "Put such data in `exclude`, keep it on the target, and name it in `inputs`";
+            record.warnings.push(format!(
+                "every run copies these files of over 100 MB: {}. {advice}",
+                some_of(large)
+            ));
+        }
+        (record.plan, record.needs_a_person) = (Some(plan), login.needed_a_person);
+        folder.save(&record)?;
+        Ok(record.summary())
+    }
+
+    /// Takes a run forward, or follows the process that does.
+    pub fn advance(&self, run: &str, until: Until) -> Result<Run> {
+        pipeline::advance(*self, run, until)
+    }
+
+    /// Whether runs of this plan wait their turn, rather than compete for one machine.
+    pub fn has_queue(&self, plan: &Plan) -> Result<bool> {
+        Ok(self.scheduler(plan)?.is_some())
+    }
+
+    /// Asks that a run be stopped. Whoever advances it does that, and collects what profile exists.
+    pub fn request_cancel(&self, run: &str) -> Result<Run> {
+        let folder = self.project.store.run(run);
+        let record = folder.load()?;
+        if is_active(record.state) {
+            folder.request_cancel()?;
+        }
+        Ok(record.summary())
+    }
+
+    /// The logs as far as they have come home, with local file names.
+    pub fn logs(&self, run: &str) -> Result<Logs> {
+        let folder = self.project.store.run(run);
+        let mut localiser = Localiser::new(self.project, &folder, &folder.load()?);
+        let mut read =
+            |log| localiser.text(log, &std::fs::read(folder.log(log)).unwrap_or_default()).0;
+        Ok(make!(Logs { run: run.to_owned(), build: read(Log::Build), job: read(Log::Job) }))
+    }
+
+    /// Deletes a run, here and on its target. `here_only` needs no login and also takes an active run.
+    pub fn remove(&self, run: &str, here_only: bool) -> Result<Run> {
+        let folder = self.project.store.run(run);
+        let lock = folder.try_lock()?;
+        let record = folder.load();
+        if lock.is_none()
+            || !here_only && record.as_ref().is_ok_and(|record| is_active(record.state))
+        {
+            return Err(Error::Failed(format!(
+                "run {run} is still active; stop it first with `heatline cancel {run}`"
+            )));
+        }
+        if let Ok(record) = &record
+            && let Some((plan, remote)) =
+                record.plan.as_ref().zip(record.remote.as_ref()).filter(|_| !here_only)
+        {
+            // Only a folder that says it is this run's is deleted.
+            let command = format!(
+                "run={}; [[ ! -f $run/run-{} ]] || rm -rf -- \"$run\"",
+                remote.run.quoted(),
+                quote(run)
+            );
+            let removed = self
+                .log_in(&plan.target)
+                .and_then(|login| Ok(login.shell.run(&command)?.success("remove it")?));
+            if let Err(error) = removed {
+                let warning =
+                    format!("its folder on {} stays, {}: {error}", plan.target_name, remote.run);
+                self.user.tell(make!(Event { run: run.to_owned(), warning: Some(warning) }));
+            }
+        }
+        drop(lock);
+        self.project.store.remove(&folder)?;
+        Ok(record.map_or_else(
+            |_| make!(Run { id: run.to_owned(), state: heatline_protocol::run::State::Failed }),
+            |record| record.summary(),
+        ))
+    }
+}
+
+/// Some sites put their scheduler on the PATH with a module.
+pub(crate) fn detect_scheduler(
+    shell: &Shell,
+    load_modules: &str,
+) -> Result<Option<&'static dyn Scheduler>> {
+    let tests = SCHEDULERS.map(|scheduler| {
+        format!(
+            "type -P {} >/dev/null && echo {} && exit\n",
+            scheduler.telltale(),
+            scheduler.name()
+        )
+    });
+    let found = shell.run(&format!("{0}{load_modules}\n{0}", tests.concat()))?;
+    Ok(schedulers::named(found.text().trim()))
+}

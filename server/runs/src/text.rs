@@ -1,0 +1,70 @@
+//! Text from programs, compilers and profiles, made safe to show.
+
+/// Keeps line breaks and tabs, and drops what would drive a terminal.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '\x1b' if characters.next_if_eq(&'[').is_some() => {
+                while characters.next_if(|next| (' '..='?').contains(next)).is_some() {}
+                characters.next_if(|last| ('@'..='~').contains(last));
+            }
+            '\r' if characters.peek() == Some(&'\n') => {}
+            '\r' => shown.push('\n'),
+            '\n' | '\t' => shown.push(character),
+            _ if character.is_control() => shown.push('\u{fffd}'),
+            _ => shown.push(character),
+        }
+    }
+    shown
+}
+
+/// The same for a name or a table's cell.
+pub fn one_line(text: &str) -> String {
+    printable(text).replace(['\n', '\t'], " ")
+}
+
+/// `a, b, c and 4 more`.
+pub(crate) fn some_of<T: std::fmt::Display>(items: impl IntoIterator<Item = T>) -> String {
+    const MOST: usize = 6;
+    let mut items = items.into_iter();
+    let shown: Vec<String> = items.by_ref().take(MOST).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
+pub(crate) fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// The choice that a word was most likely meant to be.
+pub(crate) fn nearest<'a>(
+    word: &str,
+    choices: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let word = word.to_lowercase().replace('_', "-");
+    let likeness = |choice: &str| strsim::jaro_winkler(&word, choice);
+    choices.into_iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b)))
+}
+
+/// A name that is safe in any file system, Makefile and scheduler.
+pub(crate) fn slug(name: &str) -> String {
+    let safe = |character: char| if character.is_ascii_alphanumeric() { character } else { '_' };
+    name.chars().take(24).map(safe).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn colours_go_and_other_escapes_lose_their_power() {
+        assert_eq!(
+            printable("\x1b[1;31mred\x1b[0m\r\n\x1b]0;title\x07\u{9b}"),
+            "red\n\u{fffd}]0;title\u{fffd}\u{fffd}"
+        );
+    }
+}

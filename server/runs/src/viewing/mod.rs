@@ -1,0 +1,175 @@
+//! A profile in the project's terms: its files, its text as it now is, and the protocol's rows.
+
+mod edits;
+mod mapping;
+mod showing;
+mod trees;
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use heatline_profile::{FileId, PathMap, Profile, Reading};
+use heatline_protocol::run::Completeness;
+
+use crate::pipeline::rank_statuses;
+use crate::profilers::RankTime;
+use crate::store::{Snapshot, is_active};
+use crate::text::some_of;
+use crate::{Error, Project, Result};
+pub use edits::LineMap;
+pub use showing::{Details, Relative, Showing};
+pub use trees::TreeRow;
+
+/// No source is this large, and a recorded path may name anything.
+const LARGEST_SOURCE: u64 = 64 << 20;
+
+pub struct Loaded {
+    project: Project,
+    run: Option<String>,
+    profile: Arc<Profile>,
+    paths: PathMap,
+    /// `None` for a profile that is not stored, whose sources are the files as they are.
+    snapshot: Option<Snapshot>,
+    warnings: Vec<String>,
+}
+
+impl Loaded {
+    pub fn run(project: &Project, run: &str) -> Result<Self> {
+        let folder = project.store.run(run);
+        let record = folder.load()?;
+        if record.profile == Completeness::None {
+            let why = match &record.reason {
+                _ if is_active(record.state) => {
+                    format!("it has not finished; `heatline attach {run}` waits for it")
+                }
+                Some(reason) => reason.clone(),
+                None => "it was cancelled, or made with profiler = \"none\"".to_owned(),
+            };
+            return Err(Error::Failed(format!("run {run} has no profile: {why}")));
+        }
+        let exe = Some(folder.executable()).filter(|exe| exe.exists());
+        // Named files are searched further for the start of a report than those of a folder.
+        let raw = if exe.is_some() { vec![folder.raw()] } else { files_of(&folder.raw())? };
+        let reading = heatline_profile::read(&raw, exe.as_deref())?;
+        let snapshot = folder.snapshot()?;
+        let mut warnings = record.warnings.clone();
+        if record.profile == Completeness::Partial {
+            warnings
+                .insert(0, "the profile is partial: it covers only a part of the run".to_owned());
+        }
+        let sources = record.remote.as_ref().map(|remote| remote.sources().to_string());
+        let rules = mapping::Rules { sources, path_map: path_map(project, record.plan.as_ref()) };
+        let (paths, mapping_warnings) =
+            rules.map(reading.profile.files(), &snapshot.files.keys().cloned().collect::<Vec<_>>());
+        // An import keeps what was said about the files that it was given.
+        if let Some(plan) = &record.plan {
+            let statuses = rank_statuses(&folder.raw());
+            let time =
+                |(rank, sampled)| Some(RankTime { sampled, cpu: statuses.get(&rank)?.cpu_seconds });
+            let review = plan
+                .recipe()
+                .review(&reading.profile.rank_totals().filter_map(time).collect::<Vec<_>>());
+            warnings.extend(reading.warnings.into_iter().chain(review).chain(mapping_warnings));
+        }
+        let profile = Arc::new(reading.profile);
+        Ok(Self {
+            project: project.clone(),
+            run: Some(run.to_owned()),
+            profile,
+            paths,
+            snapshot: Some(snapshot),
+            warnings,
+        })
+    }
+
+    pub(crate) fn from_reading(project: &Project, reading: Reading) -> Self {
+        let recorded = reading.profile.files();
+        let rules = mapping::Rules { sources: None, path_map: path_map(project, None) };
+        let (paths, mapping_warnings) = rules.map(recorded, &rules.candidates(project, recorded));
+        let warnings = reading.warnings.into_iter().chain(mapping_warnings).collect();
+        let mut loaded = Self {
+            project: project.clone(),
+            run: None,
+            profile: Arc::new(reading.profile),
+            paths,
+            snapshot: None,
+            warnings,
+        };
+
+        let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
+        // A checkout or a copy touches files in any order, but within moments.
+        let built =
+            reading.exe.as_deref().and_then(modified).map(|built| built + Duration::from_secs(60));
+        let is_newer =
+            |name: &&str| built.is_some() && modified(&project.root().join(name)) > built;
+        let edited = some_of(loaded.project_files().filter(is_newer));
+        if !edited.is_empty() {
+            loaded.warnings.push(format!(
+                "saved after the program was built, so lines may have moved: {edited}"
+            ));
+        }
+        loaded
+    }
+
+    pub fn run_id(&self) -> Option<&str> {
+        self.run.as_deref()
+    }
+
+    pub(crate) fn format(&self) -> &'static str {
+        self.profile.format
+    }
+
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    /// The project's files that the profile names.
+    pub fn project_files(&self) -> impl Iterator<Item = &str> {
+        self.paths.iter().flatten().map(String::as_str)
+    }
+
+    /// Relative to the project where it maps, else as recorded.
+    fn file_name(&self, file: FileId) -> &str {
+        self.paths[file as usize].as_deref().unwrap_or(&self.profile.files()[file as usize])
+    }
+
+    /// The text that the profile's lines refer to, for a file as rows name it.
+    pub fn source(&self, file: &str) -> Option<String> {
+        let kept =
+            self.snapshot.as_ref().and_then(|snapshot| self.project.store.content(snapshot, file));
+        kept.map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+            .or_else(|| self.current_source(file))
+    }
+
+    /// A file's text as it now is on disk.
+    pub fn current_source(&self, file: &str) -> Option<String> {
+        let path = self.project.root().join(file);
+        path.metadata()
+            .ok()
+            .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_SOURCE)?;
+        Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+    }
+}
+
+fn files_of(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
+    Ok(folder
+        .read_dir()
+        .map_err(Error::io("read", folder))?
+        .flatten()
+        .map(|entry| entry.path())
+        .collect())
+}
+
+/// A run's own map and today's, so that a map added after the run still applies.
+fn path_map(project: &Project, plan: Option<&crate::Plan>) -> Vec<(String, String)> {
+    let configuration = project.configuration().ok();
+    let launches = configuration
+        .iter()
+        .flat_map(|configuration| configuration.launches())
+        .map(|(_, launch, _)| launch);
+    launches
+        .chain(plan.map(|plan| &plan.launch))
+        .flat_map(|launch| launch.path_map.clone().unwrap_or_default())
+        .collect()
+}

@@ -1,0 +1,289 @@
+//! A loaded profile with a metric and a rank chosen, as rows.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use heatline_profile::{Analysis, Costs, FileId, FunctionId, FunctionRow, LineRow, Link};
+use heatline_protocol::make;
+use heatline_protocol::report::{
+    CallSite, Heat, Metric, Precision, Report, Row, Spread, Summary, View,
+};
+
+use super::{LineMap, Loaded};
+use crate::text::some_of;
+use crate::{Error, Result};
+
+pub struct Showing {
+    pub loaded: Arc<Loaded>,
+    pub(super) analysis: Analysis,
+    summary: Summary,
+    /// For each file as rows name it, the indices of its lines and of its functions.
+    by_file: HashMap<String, (Vec<usize>, Vec<usize>)>,
+}
+
+/// All that is known of one line.
+pub struct Details {
+    /// The line's own costs, if it has any.
+    pub line: Option<Heat>,
+    /// The function that the line begins or lies in.
+    pub function: Row,
+    pub callers: Vec<Relative>,
+    /// Of the line, or of the whole function on its first line.
+    pub callees: Vec<Relative>,
+}
+
+/// A caller at its call, or a callee at its definition.
+pub struct Relative {
+    pub name: String,
+    pub place: Option<CallSite>,
+    pub total: f64,
+    pub calls: u64,
+}
+
+impl Showing {
+    pub fn new(loaded: Arc<Loaded>, metric: Option<&str>, rank: Option<u32>) -> Result<Self> {
+        let profile = &loaded.profile;
+        if let Some(metric) =
+            metric.filter(|metric| !metric.eq_ignore_ascii_case(profile.metric.name))
+        {
+            return Err(Error::Usage(format!(
+                "this profile has no metric {metric:?}; it has: {}",
+                profile.metric.name
+            )));
+        }
+        let nothing_maps = loaded.paths.iter().all(Option::is_none);
+        let in_project: Vec<bool> =
+            loaded.paths.iter().map(|path| path.is_some() || nothing_maps).collect();
+        let ranks: Vec<u32> = profile.rank_totals().map(|(rank, _)| rank).collect();
+        let analysis = Analysis::new(profile.clone(), &in_project, rank).ok_or_else(|| {
+            Error::Usage(format!(
+                "this profile has no rank {}; it has: {}",
+                rank.unwrap_or(0),
+                some_of(&ranks)
+            ))
+        })?;
+        let metric = make!(Metric {
+            name: profile.metric.name.to_owned(),
+            unit: profile.metric.unit.to_owned()
+        });
+        let summary = make!(Summary {
+            run: loaded.run.clone(),
+            format: profile.format.to_owned(),
+            metrics: vec![metric.clone()],
+            metric,
+            total: tidy(analysis.total()),
+            ranks: ranks.len() as u32,
+            rank,
+            estimated: profile.estimated,
+            warnings: loaded.warnings.clone(),
+        });
+
+        let mut by_id = vec![(Vec::new(), Vec::new()); profile.files().len()];
+        for (index, row) in analysis.lines().iter().enumerate() {
+            if let Some(file) = row.site.map(|site| site.0).or(profile.definition(row.function).0) {
+                by_id[file as usize].0.push(index);
+            }
+        }
+        for (index, row) in analysis.functions().iter().enumerate() {
+            if let (Some(file), Some(_)) = profile.definition(row.function) {
+                by_id[file as usize].1.push(index);
+            }
+        }
+        let by_file = (0..).zip(by_id).filter(|(file, _)| in_project[*file as usize]);
+        let by_file =
+            by_file.map(|(file, indices)| (loaded.file_name(file).to_owned(), indices)).collect();
+        Ok(Self { loaded, analysis, summary, by_file })
+    }
+
+    pub fn summary(&self) -> &Summary {
+        &self.summary
+    }
+
+    /// The `top` largest rows of a view; 0 means all.
+    pub fn report(&self, view: View, top: usize) -> Report {
+        let mut summary = self.summary.clone();
+        let rows = match view {
+            View::TopDown | View::BottomUp => self.tree(view, top, &mut summary.warnings),
+            _ => self.page(view, 0, if top == 0 { usize::MAX } else { top }).0,
+        };
+        make!(Report { summary, view, rows })
+    }
+
+    /// Some rows of a flat view, and how many there are.
+    pub fn page(&self, view: View, offset: usize, limit: usize) -> (Vec<Row>, usize) {
+        fn page<T>(
+            all: &[T],
+            offset: usize,
+            limit: usize,
+            row: impl Fn(&T) -> Row,
+        ) -> (Vec<Row>, usize) {
+            (all.iter().skip(offset).take(limit).map(row).collect(), all.len())
+        }
+        match view {
+            View::Functions => {
+                page(self.analysis.functions(), offset, limit, |row| self.function_row(row))
+            }
+            View::Ranks => {
+                let is_shown =
+                    |(rank, _): &(u32, f64)| self.summary.rank.is_none_or(|shown| shown == *rank);
+                let mut ranks: Vec<_> = self
+                    .loaded
+                    .profile
+                    .rank_totals()
+                    .filter(is_shown)
+                    .map(|(rank, total)| (rank, tidy(total)))
+                    .collect();
+                ranks.sort_by(|a, b| b.1.total_cmp(&a.1));
+                page(&ranks, offset, limit, |&(rank, total)| {
+                    make!(Row {
+                        name: format!("rank {rank}"),
+                        rank: Some(rank),
+                        self_cost: total,
+                        own: total,
+                        total
+                    })
+                })
+            }
+            _ => page(self.analysis.lines(), offset, limit, |row| self.line_row(row)),
+        }
+    }
+
+    /// Each of the project's files that has a cost, with the sum of its lines' `own`. Largest first.
+    pub fn files(&self) -> Vec<(&str, f64)> {
+        let own = |lines: &[usize]| {
+            tidy(lines.iter().map(|index| self.analysis.lines()[*index].costs.own).sum())
+        };
+        let mut files: Vec<_> =
+            self.by_file.iter().map(|(name, (lines, _))| (name.as_str(), own(lines))).collect();
+        files.retain(|file| file.1 > 0.0);
+        files.sort_by(|a, b| b.1.total_cmp(&a.1).then(a.0.cmp(b.0)));
+        files
+    }
+
+    pub fn has_file(&self, file: &str) -> bool {
+        self.by_file.contains_key(file)
+    }
+
+    /// A file's lines and functions that have a cost, where they now are.
+    pub fn heat(&self, file: &str, edits: &LineMap) -> (Vec<Heat>, Vec<Heat>) {
+        let Some((lines, functions)) = self.by_file.get(file) else { return Default::default() };
+        let in_order = |rows: &mut dyn Iterator<Item = Row>| {
+            let mut heat: Vec<Heat> =
+                rows.filter(|row| row.total > 0.0).filter_map(|row| follow(row, edits)).collect();
+            heat.sort_by_key(|heat| heat.row.line);
+            heat
+        };
+        (
+            in_order(&mut lines.iter().map(|index| self.line_row(&self.analysis.lines()[*index]))),
+            in_order(
+                &mut functions
+                    .iter()
+                    .map(|index| self.function_row(&self.analysis.functions()[*index])),
+            ),
+        )
+    }
+
+    /// `line` counts in the text as it now is.
+    pub fn details(&self, file: &str, edits: &LineMap, line: u32) -> Option<Details> {
+        let (lines, functions) = self.by_file.get(file)?;
+        let is_here = |then: Option<u32>| {
+            then.map(|then| edits.follow(then)).is_some_and(|now| now.line == line && !now.deleted)
+        };
+        let first_line = |function| self.loaded.profile.definition(function).1;
+        let mut lines = lines.iter().map(|index| &self.analysis.lines()[*index]);
+        let row =
+            lines.find(|row| is_here(row.site.map(|site| site.1).or(first_line(row.function))));
+        let mut functions = functions.iter().map(|index| &self.analysis.functions()[*index]);
+        let begun = functions.find(|row| is_here(first_line(row.function)));
+        let function = begun.or_else(|| self.analysis.function(row?.function))?;
+
+        let name = |function| self.loaded.profile.function_name(function).to_owned();
+        let caller = |link: Link| Relative {
+            name: name(link.caller),
+            place: self.call_site(link.site),
+            total: link.total,
+            calls: link.calls,
+        };
+        let mut callees: Vec<Relative> = Vec::new();
+        let mut links = self.analysis.callees(function.function);
+        links.retain(|link| begun.is_some() || row.is_some_and(|row| row.site == link.site));
+        links.sort_by_key(|link| link.callee);
+        for same in links.chunk_by(|a, b| a.callee == b.callee) {
+            let (file, line) = self.loaded.profile.definition(same[0].callee);
+            let (total, calls) = (
+                same.iter().map(|link| link.total).sum(),
+                same.iter().map(|link| link.calls).sum(),
+            );
+            callees.push(Relative {
+                name: name(same[0].callee),
+                place: self.call_site(file.zip(line)),
+                total,
+                calls,
+            });
+        }
+        callees.sort_by(|a, b| b.total.total_cmp(&a.total));
+        Some(Details {
+            line: row.and_then(|row| follow(self.line_row(row), edits)),
+            function: self.function_row(function),
+            callers: self.analysis.callers(function.function).into_iter().map(caller).collect(),
+            callees,
+        })
+    }
+
+    fn line_row(&self, line: &LineRow) -> Row {
+        let mut row = self.row(line.function, line.costs);
+        if let Some((file, number)) = line.site {
+            (row.file, row.line) = (Some(self.loaded.file_name(file).to_owned()), Some(number));
+            row.precision = Some(Precision::Line);
+        }
+        row.calls = self.analysis.function(line.function).and_then(|function| function.calls);
+        row.spread = line.spread.map(spread);
+        row
+    }
+
+    fn function_row(&self, function: &FunctionRow) -> Row {
+        let mut row = self.row(function.function, function.costs);
+        (row.calls, row.recursive_calls, row.spread) =
+            (function.calls, function.recursive_calls, function.spread.map(spread));
+        row
+    }
+
+    pub(super) fn row(&self, function: FunctionId, costs: Costs) -> Row {
+        let (file, line) = self.loaded.profile.definition(function);
+        make!(Row {
+            name: self.loaded.profile.function_name(function).to_owned(),
+            file: file.map(|file| self.loaded.file_name(file).to_owned()),
+            line,
+            precision: Some(Precision::Function),
+            self_cost: tidy(costs.self_cost),
+            own: tidy(costs.own),
+            total: tidy(costs.total),
+        })
+    }
+
+    pub(super) fn call_site(&self, site: Option<(FileId, u32)>) -> Option<CallSite> {
+        site.map(|(file, line)| {
+            make!(CallSite { file: self.loaded.file_name(file).to_owned(), line })
+        })
+    }
+}
+
+fn follow(mut row: Row, edits: &LineMap) -> Option<Heat> {
+    let moved = Some(edits.follow(row.line?)).filter(|moved| !moved.deleted)?;
+    row.line = Some(moved.line);
+    Some(make!(Heat { row, stale: moved.stale }))
+}
+
+fn spread(spread: heatline_profile::Spread) -> Spread {
+    make!(Spread {
+        min: tidy(spread.min),
+        mean: tidy(spread.mean),
+        max: tidy(spread.max),
+        max_rank: spread.max_rank
+    })
+}
+
+/// Rounds to a nanosecond, so that a sum prints as 1.78 and not as 1.7800000000000002.
+fn tidy(value: f64) -> f64 {
+    (value * 1e9).round() / 1e9 + 0.0
+}

@@ -1,0 +1,113 @@
+//! A source file as it now is, with heat in the margin.
+
+use std::path::Path;
+
+use console::style;
+use heatline_protocol::make;
+use heatline_protocol::report::{Annotation, Heat, Precision, Summary};
+use heatline_runs::{Error, LineMap, Result, Showing, printable};
+
+use super::Context;
+use super::report::heading;
+use super::table::{Table, heat, heat_bar};
+use crate::figures::{amount, percent, share};
+
+impl Context<'_> {
+    pub(super) fn annotate(&self, showing: &Showing, path: &Path) -> Result<()> {
+        let file = self.file_in(showing, path)?;
+        let then = showing.loaded.source(&file);
+        let now = showing.loaded.current_source(&file).or(then.clone());
+        let (then, now) = then.zip(now).ok_or_else(|| {
+            Error::Failed(format!("cannot read {file}; run heatline in the folder of the sources"))
+        })?;
+        let lines = showing.heat(&file, &LineMap::new(&then, &now)).0;
+        let annotation = make!(Annotation { summary: showing.summary().clone(), file, lines });
+        annotation.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
+        self.print(&annotation, || {
+            let mut table = Table::new(&[">share", "", ">own", ">total", "", ">line", ""]);
+            let mut heat = annotation.lines.iter().peekable();
+            for (number, text) in (1..).zip(now.lines()) {
+                let here: Vec<&Heat> =
+                    std::iter::from_fn(|| heat.next_if(|heat| heat.row.line == Some(number)))
+                        .collect();
+                let text = printable(text).replace('\t', "    ").replace('\n', " ");
+                table.push(
+                    [
+                        margin(&here, &annotation.summary),
+                        vec![style(number).dim().to_string(), text],
+                    ]
+                    .concat(),
+                );
+            }
+            format!("{}\n\n{}", heading(&annotation.summary), table.render())
+        })
+    }
+
+    /// The file that a path means: from here, from the project's folder, or by its ending.
+    fn file_in(&self, showing: &Showing, path: &Path) -> Result<String> {
+        let typed = path.to_string_lossy().replace('\\', "/");
+        let here = self.folder.join(path);
+        let in_project =
+            here.canonicalize().ok().and_then(|path| self.session.project.relative(&path));
+        if let Some(file) = [in_project.clone(), Some(typed.clone())]
+            .into_iter()
+            .flatten()
+            .find(|file| showing.has_file(file))
+        {
+            return Ok(file);
+        }
+        let files = showing.files();
+        let fitting: Vec<&str> = files
+            .iter()
+            .map(|file| file.0)
+            .filter(|file| file.ends_with(&format!("/{typed}")))
+            .collect();
+        match (&fitting[..], in_project) {
+            (_, Some(file)) if here.is_file() => {
+                self.terminal.warn(&format!("the profile has no cost in {file}"));
+                Ok(file)
+            }
+            ([file], _) => Ok(file.to_string()),
+            _ => {
+                let hottest: Vec<&str> = if fitting.is_empty() {
+                    files.iter().take(5).map(|file| file.0).collect()
+                } else {
+                    fitting
+                };
+                Err(Error::Failed(format!(
+                    "cannot tell which file {typed} is. The profile has costs in: {}",
+                    hottest.join(", ")
+                )))
+            }
+        }
+    }
+}
+
+/// A function's cost with no line of its own stands on its first line, beside that line's.
+fn margin(here: &[&Heat], summary: &Summary) -> Vec<String> {
+    let (own, total) =
+        here.iter().fold((0.0, 0.0), |sums, heat| (sums.0 + heat.row.own, sums.1 + heat.row.total));
+    let is_stale = here.iter().any(|heat| heat.stale);
+    let is_coarse = here.iter().any(|heat| heat.row.precision != Some(Precision::Line));
+    let note = style(if is_stale {
+        "stale"
+    } else if is_coarse {
+        "function"
+    } else {
+        ""
+    })
+    .dim()
+    .to_string();
+    let total = if total > own { amount(total, summary) } else { String::new() };
+    if own == 0.0 {
+        return vec![String::new(), String::new(), String::new(), total, note];
+    }
+    let share = share(own, summary);
+    vec![
+        heat(if is_stale { 0.0 } else { share }).apply_to(percent(own, summary)).to_string(),
+        heat_bar(share, 8),
+        amount(own, summary),
+        total,
+        note,
+    ]
+}

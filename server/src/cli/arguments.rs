@@ -1,0 +1,134 @@
+use std::path::PathBuf;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, Parser, Subcommand};
+use heatline_protocol::report::View;
+
+/// Profile on the cluster, see it in your editor.
+#[derive(Parser)]
+#[command(
+    name = "heatline",
+    version,
+    after_help = "To begin: `heatline init`, then `heatline run`."
+)]
+pub(super) struct Arguments {
+    /// Act as if started in this folder
+    #[arg(short = 'C', value_name = "DIR", global = true)]
+    pub folder: Option<PathBuf>,
+    /// Print the result as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub(super) enum Command {
+    /// Write heatline.toml from what the project holds
+    Init {
+        /// A configured target or an SSH host to run on, in place of this machine
+        #[arg(long, value_name = "TARGET")]
+        target: Option<String>,
+    },
+    /// Build, run and profile a launch, and show its hottest lines
+    Run(RunArguments),
+    /// List the stored runs, newest first
+    Runs,
+    /// Take up a run again, and wait for its end
+    Attach {
+        /// The default is the only active run, or else the newest
+        run: Option<String>,
+    },
+    /// Stop a run, and keep what profile it has
+    Cancel {
+        /// The default is the only active run, or else the newest
+        run: Option<String>,
+    },
+    /// Print what a run's build and job printed
+    Logs {
+        /// The default is the only active run, or else the newest
+        run: Option<String>,
+    },
+    /// Delete runs, here and on their targets
+    Remove {
+        #[arg(required = true, value_name = "RUN")]
+        runs: Vec<String>,
+        /// Leave the target alone. This also forgets a run that is still active there
+        #[arg(long)]
+        here: bool,
+    },
+    /// Store an existing profile as a run
+    Import {
+        /// Files or folders; TARGET:PATH fetches them
+        #[arg(required = true, value_name = "PATH")]
+        paths: Vec<String>,
+        /// The program that wrote the profile
+        #[arg(long, value_name = "BIN")]
+        exe: Option<String>,
+    },
+    /// Show a profile as a table
+    Report {
+        #[command(flatten)]
+        source: Source,
+        #[arg(long, default_value = "lines", ignore_case = true, value_parser = views())]
+        view: View,
+        /// The most rows to show; 0 means all
+        #[arg(long, default_value_t = 20, value_name = "N")]
+        top: usize,
+    },
+    /// Show a source file with heat in the margin
+    Annotate {
+        file: PathBuf,
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Serve an editor on standard input and output
+    Lsp {
+        /// Accepted because many clients pass it
+        #[arg(long, hide = true)]
+        stdio: bool,
+    },
+}
+
+#[derive(Args)]
+pub(super) struct RunArguments {
+    /// The default is the only launch of heatline.toml
+    pub launch: Option<String>,
+    /// Run on this target instead
+    #[arg(long)]
+    pub target: Option<String>,
+    /// Use this profiler instead
+    #[arg(long)]
+    pub profiler: Option<String>,
+    /// The number of MPI ranks; several make a run each
+    #[arg(long, value_delimiter = ',', value_name = "N[,N...]")]
+    pub ranks: Vec<u32>,
+    /// Return once the job is submitted
+    #[arg(long)]
+    pub detach: bool,
+    /// Print the build and job scripts, and run nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+/// Which profile to read, and which part of it.
+#[derive(Args)]
+pub(super) struct Source {
+    /// A stored run, or a profile's files or folder. The default is the newest run with a profile
+    #[arg(value_name = "RUN | PATH")]
+    pub names: Vec<String>,
+    /// The program that wrote the profile at PATH
+    #[arg(long, value_name = "BIN")]
+    pub exe: Option<String>,
+    /// The metric to show
+    #[arg(long)]
+    pub metric: Option<String>,
+    /// Show one rank, rather than the sum of all
+    #[arg(long)]
+    pub rank: Option<u32>,
+}
+
+fn views() -> impl TypedValueParser<Value = View> {
+    PossibleValuesParser::new(["lines", "functions", "top-down", "bottom-up", "ranks"])
+        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+}

@@ -1,0 +1,150 @@
+//! The command line. Results go to standard output; progress and warnings to standard error.
+
+mod annotate;
+mod arguments;
+mod report;
+mod runs;
+mod table;
+mod terminal;
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use clap::Parser;
+use console::style;
+use heatline_runs::{
+    CONFIG_FILE, Connections, Error, Loaded, Project, Result, Session, Showing, printable,
+};
+
+use arguments::{Arguments, Command, Source};
+use terminal::Terminal;
+
+pub(crate) fn main() -> ExitCode {
+    match execute(Arguments::parse()) {
+        Ok(code) => code,
+        Err(error) => {
+            eprintln!(
+                "{} {}",
+                style("error:").for_stderr().red().bold(),
+                printable(&error.to_string())
+            );
+            ExitCode::from(if matches!(error, Error::Usage(_)) { 2 } else { 1 })
+        }
+    }
+}
+
+/// What every command works with.
+struct Context<'a> {
+    session: Session<'a>,
+    terminal: &'a Terminal,
+    /// Where paths on the command line count from.
+    folder: PathBuf,
+    json: bool,
+}
+
+fn execute(arguments: Arguments) -> Result<ExitCode> {
+    if let Some(folder) = &arguments.folder {
+        std::env::set_current_dir(folder)
+            .map_err(|cause| Error::Usage(format!("cannot enter {}: {cause}", folder.display())))?;
+    }
+    let folder = std::env::current_dir()
+        .map_err(|cause| Error::Usage(format!("cannot tell the current folder: {cause}")))?;
+    let project =
+        Project::around(&folder).filter(|_| !matches!(arguments.command, Command::Init { .. }));
+    let (project, connections, terminal) = (
+        project.unwrap_or_else(|| Project::at(&folder)),
+        Connections::default(),
+        Terminal::default(),
+    );
+    let session = Session { project: &project, connections: &connections, user: &terminal };
+    let context = Context { session, terminal: &terminal, folder, json: arguments.json };
+    match arguments.command {
+        Command::Run(arguments) => return context.run(&arguments),
+        Command::Attach { run } => return context.attach(run.as_deref()),
+        Command::Lsp { .. } => crate::lsp::serve(),
+        Command::Init { target } => context.init(target.as_deref()),
+        Command::Runs => context.runs(),
+        Command::Cancel { run } => context.cancel(run.as_deref()),
+        Command::Logs { run } => context.logs(run.as_deref()),
+        Command::Remove { runs, here } => context.remove(&runs, here),
+        Command::Import { paths, exe } => context.import(&paths, exe.as_deref()),
+        Command::Report { source, view, top } => context.report(&context.show(&source)?, view, top),
+        Command::Annotate { file, source } => context.annotate(&context.show(&source)?, &file),
+    }?;
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Context<'_> {
+    /// Prints a result as JSON or as text, whichever was asked for.
+    fn print(&self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        self.terminal.clear();
+        let mut stdout = std::io::BufWriter::new(std::io::stdout().lock());
+        let written = match self.json {
+            true => serde_json::to_writer_pretty(&mut stdout, result)
+                .map_err(Into::into)
+                .and_then(|()| writeln!(stdout)),
+            false => stdout.write_all(text().as_bytes()),
+        };
+        match written.and_then(|()| stdout.flush()) {
+            Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+                Err(Error::Io { action: "print the result".to_owned(), cause })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn show(&self, source: &Source) -> Result<Showing> {
+        let project = self.session.project;
+        let stored = source.names.iter().find_map(|name| project.stored_id(name));
+        let loaded = match (&source.names[..], stored) {
+            ([_, _, ..], Some(_)) => {
+                return Err(Error::Usage("name one run, or the paths of one profile".to_owned()));
+            }
+            ([], _) | (_, Some(_)) if source.exe.is_some() => {
+                return Err(Error::Usage(
+                    "--exe goes with the path of a profile; a run holds its own program".to_owned(),
+                ));
+            }
+            (_, Some(run)) => Loaded::run(project, &run)?,
+            ([], _) => {
+                let run = project
+                    .newest_with_profile()
+                    .or_else(|| Some(project.runs().into_iter().next()?.id));
+                let none = || {
+                    Error::Failed(
+                        "there is no profile yet; make one with `heatline run`, or name a gmon.out"
+                            .to_owned(),
+                    )
+                };
+                Loaded::run(project, &run.ok_or_else(none)?)?
+            }
+            (paths, None) => self.session.read(&self.folder, paths, source.exe.as_deref())?,
+        };
+        Showing::new(Arc::new(loaded), source.metric.as_deref(), source.rank)
+    }
+
+    fn init(&self, target: Option<&str>) -> Result<()> {
+        let project = self.session.project;
+        let configuration = project.configuration()?;
+        if target.is_none() && !configuration.launches().is_empty() {
+            return Err(Error::Usage(format!(
+                "{CONFIG_FILE} already has a launch; edit it, or add one for a cluster with --target"
+            )));
+        }
+        let (mut suggestions, mut new_target) = self.session.suggest(target)?;
+        if let Some(target) = &mut new_target {
+            target.scheduler = suggestions.scheduler.clone();
+            let advice = "found no scheduler there. If programs may run on that machine itself, add scheduler = \"none\" to the target";
+            suggestions.notes.extend(target.scheduler.is_none().then(|| advice.to_owned()));
+        }
+        configuration.add(&suggestions.name, &suggestions.launch, new_target.as_ref())?;
+        suggestions.notes.iter().for_each(|note| self.terminal.warn(note));
+        let path = project.root().join(CONFIG_FILE);
+        self.print(&suggestions, || {
+            let text = printable(&std::fs::read_to_string(&path).unwrap_or_default());
+            format!("Wrote {CONFIG_FILE}:\n\n{text}\nNext: heatline run\n")
+        })
+    }
+}

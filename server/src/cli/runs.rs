@@ -1,0 +1,242 @@
+//! The commands that start, follow and remove runs.
+
+use std::process::ExitCode;
+use std::sync::Arc;
+
+use console::style;
+use heatline_protocol::config::Launch;
+use heatline_protocol::make;
+use heatline_protocol::report::View;
+use heatline_protocol::run::{Completeness, Preview, Run, State};
+use heatline_runs::{Error, Loaded, Plan, Result, Showing, Until, is_active, one_line, printable};
+
+use super::Context;
+use super::arguments::RunArguments;
+use super::table::Table;
+use crate::figures;
+
+const LINES_AFTER_A_RUN: usize = 10;
+
+impl Context<'_> {
+    pub(super) fn run(&self, arguments: &RunArguments) -> Result<ExitCode> {
+        let configuration = self.session.project.configuration()?;
+        let series = if arguments.ranks.is_empty() {
+            vec![None]
+        } else {
+            arguments.ranks.iter().copied().map(Some).collect()
+        };
+        let plan = |ranks| {
+            let overrides = make!(Launch {
+                target: arguments.target.clone(),
+                profiler: arguments.profiler.clone(),
+                ranks
+            });
+            configuration.plan(arguments.launch.as_deref(), &overrides)
+        };
+        let plans: Vec<Plan> = series.into_iter().map(plan).collect::<Result<_>>()?;
+        if arguments.dry_run {
+            let previews: Vec<Preview> =
+                plans.iter().map(|plan| self.session.preview(plan)).collect::<Result<_>>()?;
+            self.print(&previews, || previews.iter().map(preview).collect::<Vec<_>>().join("\n"))?;
+            return Ok(ExitCode::SUCCESS);
+        }
+
+        self.terminal.explain_interrupts();
+        let mut runs: Vec<Run> = Vec::new();
+        for (index, plan) in plans.iter().enumerate() {
+            // With no queue, the runs of a series would slow each other down.
+            let waits = !self.session.has_queue(plan)? && index + 1 < plans.len();
+            let run = self.session.create(plan)?;
+            runs.push(
+                self.session
+                    .advance(&run.id, if waits { Until::Ended } else { Until::Submitted })?,
+            );
+            if runs[index].state == State::Failed && runs[index].exit_code.is_none() {
+                break;
+            }
+        }
+        for run in &mut runs {
+            if !arguments.detach {
+                *run = self.session.advance(&run.id, Until::Ended)?;
+            }
+            self.conclude(run)?;
+        }
+        self.print(&runs, String::new)?;
+        Ok(exit_code(&runs))
+    }
+
+    pub(super) fn attach(&self, run: Option<&str>) -> Result<ExitCode> {
+        let id = self.session.project.current_run(run)?;
+        self.terminal.explain_interrupts();
+        let run = self.session.advance(&id, Until::Ended)?;
+        self.conclude(&run)?;
+        self.print(&run, String::new)?;
+        Ok(exit_code(&[run]))
+    }
+
+    /// Shows a run's hottest lines, and says how it stands.
+    fn conclude(&self, run: &Run) -> Result<()> {
+        self.terminal.clear();
+        let id = &run.id;
+        if run.profile != Completeness::None {
+            let showing =
+                Showing::new(Arc::new(Loaded::run(self.session.project, id)?), None, None)?;
+            showing.summary().warnings.iter().for_each(|warning| self.terminal.warn(warning));
+            if !self.json {
+                self.terminal.say("");
+                self.report(&showing, View::Lines, LINES_AFTER_A_RUN)?;
+                self.terminal.say("");
+            }
+        }
+        let standing = printable(&figures::standing(run));
+        match run.state {
+            State::Failed => {
+                eprintln!("{} run {id} {standing}", style("error:").for_stderr().red().bold())
+            }
+            state if is_active(state) && !self.json => {
+                self.print(run, || format!("{id}\n"))?;
+                self.terminal
+                    .say(&format!("Run {id} is {standing}. `heatline attach` waits for it."));
+            }
+            _ => self.terminal.say(&format!("Run {id} is {standing}.")),
+        }
+        Ok(())
+    }
+
+    pub(super) fn cancel(&self, run: Option<&str>) -> Result<()> {
+        let mut run = self.session.request_cancel(&self.session.project.current_run(run)?)?;
+        let was_active = is_active(run.state);
+        self.terminal.be_quiet();
+        run = self.session.advance(&run.id, Until::Ended)?;
+        self.print(&run, || match run.state {
+            state if is_active(state) => format!(
+                "Run {} is told to stop; `heatline attach` collects what it leaves.\n",
+                run.id
+            ),
+            State::Cancelled if was_active && run.profile != Completeness::None => {
+                format!(
+                    "Run {} is cancelled. `heatline report` shows its partial profile.\n",
+                    run.id
+                )
+            }
+            State::Cancelled if was_active => format!("Run {} is cancelled.\n", run.id),
+            state => format!("Run {} had already ended: it is {}.\n", run.id, figures::word(state)),
+        })
+    }
+
+    pub(super) fn runs(&self) -> Result<()> {
+        self.terminal.be_quiet();
+        let mut runs = self.session.project.runs();
+        let mut unreachable = Vec::new();
+        for run in runs.iter_mut().filter(|run| is_active(run.state)) {
+            if !unreachable.contains(&run.target) {
+                match self.session.advance(&run.id, Until::UpToDate { may_be_asked: false }) {
+                    Ok(now) => *run = now,
+                    Err(error) => {
+                        self.terminal.warn(&error.to_string());
+                        unreachable.push(run.target.clone());
+                    }
+                }
+            }
+        }
+        self.print(&runs, || {
+            if runs.is_empty() {
+                "No runs yet; `heatline run` starts one.\n".to_owned()
+            } else {
+                table(&runs)
+            }
+        })
+    }
+
+    pub(super) fn logs(&self, run: Option<&str>) -> Result<()> {
+        let id = self.session.project.current_run(run)?;
+        self.terminal.be_quiet();
+        if let Err(error) = self.session.advance(&id, Until::UpToDate { may_be_asked: true }) {
+            self.terminal.warn(&format!("the logs may lack their end: {error}"));
+        }
+        let logs = self.session.logs(&id)?;
+        let section = |name: &str, text: &str| {
+            (!text.is_empty()).then(|| format!("{}\n{text}", style(format!("── {name} ──")).dim()))
+        };
+        self.print(&logs, || {
+            [section("build", &logs.build), section("job", &logs.job)]
+                .into_iter()
+                .flatten()
+                .collect()
+        })
+    }
+
+    pub(super) fn remove(&self, runs: &[String], here_only: bool) -> Result<()> {
+        let mut ids: Vec<String> = runs
+            .iter()
+            .map(|run| self.session.project.named_run(run))
+            .collect::<Result<_, Error>>()?;
+        ids.sort();
+        ids.dedup();
+        let removed: Vec<Run> =
+            ids.iter().map(|id| self.session.remove(id, here_only)).collect::<Result<_>>()?;
+        self.print(&removed, || ids.iter().map(|id| format!("Removed run {id}.\n")).collect())
+    }
+
+    pub(super) fn import(&self, paths: &[String], exe: Option<&str>) -> Result<()> {
+        let run = self.session.import(&self.folder, paths, exe)?;
+        run.warnings.iter().flatten().for_each(|warning| self.terminal.warn(warning));
+        self.print(&run, || {
+            format!("Imported as run {}. `heatline report` and your editor now show it.\n", run.id)
+        })
+    }
+}
+
+fn exit_code(runs: &[Run]) -> ExitCode {
+    ExitCode::from(u8::from(
+        runs.iter().any(|run| matches!(run.state, State::Failed | State::Cancelled)),
+    ))
+}
+
+fn preview(preview: &Preview) -> String {
+    let title = |text: String| style(format!("# ── {} ──", one_line(&text))).bold();
+    let flags = if preview.flags.is_empty() {
+        String::new()
+    } else {
+        format!(", with {} added to every compile and link", preview.flags.join(" "))
+    };
+    format!(
+        "{}\n{}\n{}\n{}",
+        title(format!("the build of {} on {}{flags}", preview.launch, preview.target)),
+        printable(&preview.build_script),
+        title("the job".to_owned()),
+        printable(&preview.job_script)
+    )
+}
+
+fn table(runs: &[Run]) -> String {
+    let mut table =
+        Table::new(&["run", "launch", "target", ">ranks", "job", "state", "profile", ""]);
+    for run in runs {
+        let text = |text: &Option<String>| {
+            one_line(text.as_deref().and_then(|text| text.lines().next()).unwrap_or_default())
+        };
+        let state = style(figures::word(run.state));
+        let state = match run.state {
+            State::Done => state.green(),
+            State::Failed => state.red(),
+            State::Cancelled => state.dim(),
+            _ => state.cyan(),
+        };
+        table.push(vec![
+            one_line(&run.id),
+            text(
+                &run.launch
+                    .clone()
+                    .or(Some("(imported)".to_owned()).filter(|_| run.imported_from.is_some())),
+            ),
+            text(&run.target),
+            run.ranks.map(|ranks| ranks.to_string()).unwrap_or_default(),
+            text(&run.job),
+            state.to_string(),
+            figures::word(run.profile),
+            text(&run.reason.clone().or(run.imported_from.clone())),
+        ]);
+    }
+    table.render()
+}

@@ -1,0 +1,182 @@
+//! The methods that list launches, and start, follow and remove runs.
+
+use std::sync::Arc;
+
+use heatline_protocol::lsp::{
+    AddLaunchParams, ImportParams, LaunchInfo, LaunchParams, Launches, Logs, Place, ProjectParams,
+    RunParams, SelectParams, SuggestParams, Suggestions,
+};
+use heatline_protocol::make;
+use heatline_protocol::run::{Completeness, Preview, Run};
+use heatline_runs::{CONFIG_FILE, Configuration, Error, Result, Session, Until, is_active};
+
+use super::editor::Editor;
+use super::open_project::OpenProject;
+use super::server::{Server, uri_of};
+
+impl Server {
+    fn in_session<T>(
+        &self,
+        open: &OpenProject,
+        work: impl FnOnce(Session) -> Result<T>,
+    ) -> Result<T> {
+        work(Session {
+            project: &open.project,
+            connections: &self.connections,
+            user: &Editor::new(self, open),
+        })
+    }
+
+    /// The project of a request that connects, runs or writes.
+    fn trusted(&self, project: Option<&str>) -> Result<Arc<OpenProject>> {
+        if self.peer().options.view_only == Some(true) {
+            return Err(Error::Usage(
+                "this workspace is not trusted, so its profiles can only be viewed".to_owned(),
+            ));
+        }
+        self.project(project)
+    }
+
+    pub(super) fn launches(&self, params: ProjectParams) -> Result<Launches> {
+        let open = self.project(params.project.as_deref())?;
+        let profilers = Configuration::profilers().into_iter().map(str::to_owned).collect();
+        let configuration = match open.project.configuration() {
+            Ok(configuration) => configuration,
+            Err(error) => return Ok(make!(Launches { profilers, error: Some(error.to_string()) })),
+        };
+        let uri = uri_of(&open.project.root().join(CONFIG_FILE));
+        let launches = configuration.launches().into_iter().map(|(name, settings, line)| {
+            make!(LaunchInfo {
+                name: name.to_owned(),
+                location: make!(Place { uri: uri.clone(), line }),
+                settings: settings.clone()
+            })
+        });
+        let targets = configuration.targets().into_iter().map(str::to_owned).collect();
+        Ok(make!(Launches { launches: launches.collect(), targets, profilers }))
+    }
+
+    pub(super) fn suggest(&self, params: SuggestParams) -> Result<Suggestions> {
+        let open = self.trusted(params.project.as_deref())?;
+        self.in_session(&open, |session| Ok(session.suggest(params.host.as_deref())?.0))
+    }
+
+    pub(super) fn add_launch(&self, params: AddLaunchParams) -> Result<LaunchInfo> {
+        let open = self.trusted(params.project.as_deref())?;
+        open.project.configuration()?.add(&params.name, &params.launch, params.target.as_ref())?;
+        let launches = self.launches(make!(ProjectParams { project: params.project }))?.launches;
+        Ok(launches.into_iter().find(|launch| launch.name == params.name).unwrap_or_default())
+    }
+
+    pub(super) fn preview(&self, params: LaunchParams) -> Result<Preview> {
+        let open = self.trusted(params.project.as_deref())?;
+        let plan = open
+            .project
+            .configuration()?
+            .plan(params.launch.as_deref(), &params.overrides.unwrap_or_default())?;
+        self.in_session(&open, |session| session.preview(&plan))
+    }
+
+    pub(super) fn run(self: &Arc<Self>, params: LaunchParams) -> Result<Run> {
+        let open = self.trusted(params.project.as_deref())?;
+        let plan = open
+            .project
+            .configuration()?
+            .plan(params.launch.as_deref(), &params.overrides.unwrap_or_default())?;
+        let run = self.in_session(&open, |session| session.create(&plan))?;
+        Editor::new(self, &open).forget_compiler_messages();
+        self.follow(open, run.clone());
+        Ok(run)
+    }
+
+    pub(super) fn runs(&self, params: ProjectParams) -> Result<Vec<Run>> {
+        let project = &self.project(params.project.as_deref())?.project;
+        let mut runs = project.runs();
+        for run in runs.iter_mut().filter(|run| is_active(run.state)) {
+            run.detached = (!self.following.contains_key(&run.id) && !project.is_followed(&run.id))
+                .then_some(true);
+        }
+        Ok(runs)
+    }
+
+    pub(super) fn attach(self: &Arc<Self>, params: RunParams) -> Result<Run> {
+        let open = self.trusted(params.project.as_deref())?;
+        let id = open.project.current_run(params.run.as_deref())?;
+        let run = open.project.runs().into_iter().find(|run| run.id == id).unwrap_or_default();
+        self.follow(open, run.clone());
+        Ok(run)
+    }
+
+    pub(super) fn cancel(self: &Arc<Self>, params: RunParams) -> Result<Run> {
+        let open = self.trusted(params.project.as_deref())?;
+        let run = self.in_session(&open, |session| {
+            session.request_cancel(&open.project.current_run(params.run.as_deref())?)
+        })?;
+        if is_active(run.state) {
+            self.follow(open, run.clone());
+        }
+        Ok(run)
+    }
+
+    pub(super) fn remove(&self, params: RunParams) -> Result<Run> {
+        let open = self.trusted(params.project.as_deref())?;
+        let id = open.project.named_run(params.run.as_deref().unwrap_or_default())?;
+        let run = self.in_session(&open, |session| session.remove(&id, false))?;
+        self.refresh(&open);
+        Ok(run)
+    }
+
+    pub(super) fn logs(&self, params: RunParams) -> Result<Logs> {
+        let open = self.project(params.project.as_deref())?;
+        self.in_session(&open, |session| {
+            session.logs(&open.project.current_run(params.run.as_deref())?)
+        })
+    }
+
+    pub(super) fn import(&self, params: ImportParams) -> Result<Run> {
+        let mut open = self.project(params.project.as_deref())?;
+        if !params
+            .paths
+            .iter()
+            .chain(&params.exe)
+            .all(|path| open.project.root().join(path).exists())
+        {
+            open = self.trusted(params.project.as_deref())?;
+        }
+        let run = self.in_session(&open, |session| {
+            session.import(open.project.root(), &params.paths, params.exe.as_deref())
+        })?;
+        self.select(make!(SelectParams { project: params.project }))?;
+        Ok(run)
+    }
+
+    /// Takes a run to its end in the background, unless that is being done already.
+    fn follow(self: &Arc<Self>, open: Arc<OpenProject>, run: Run) {
+        if self.following.insert(run.id.clone(), open.clone()).is_some() {
+            return;
+        }
+        let server = self.clone();
+        std::thread::spawn(move || {
+            let editor = Editor::new(&server, &open);
+            editor.begin(&run);
+            let ended =
+                Session { project: &open.project, connections: &server.connections, user: &editor }
+                    .advance(&run.id, Until::Ended);
+            server.following.remove(&run.id);
+            // The user is waiting for this profile, whichever was chosen before.
+            if ended.as_ref().is_ok_and(|ended| ended.profile != Completeness::None) {
+                let chosen = Some(run.id.clone())
+                    .filter(|id| open.project.newest_with_profile().as_ref() != Some(id));
+                let _ = server
+                    .select(make!(SelectParams { project: Some(open.uri.clone()), run: chosen }));
+            }
+            match ended {
+                Ok(ended) => editor.end(ended, None),
+                Err(error) => editor.end(
+                    open.project.runs().into_iter().find(|now| now.id == run.id).unwrap_or(run),
+                    Some(error.to_string()),
+                ),
+            }
+        });
+    }
+}

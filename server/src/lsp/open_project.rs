@@ -1,0 +1,139 @@
+//! A project, and the profile that it shows.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
+
+use dashmap::DashMap;
+use heatline_protocol::lsp::{Place, SelectParams};
+use heatline_protocol::make;
+use heatline_runs::{LineMap, Loaded, Project, Result, Showing};
+use tower_lsp::lsp_types::{Diagnostic, Url};
+
+use super::documents::Documents;
+use super::server::{lock, uri_of};
+
+pub(super) struct OpenProject {
+    pub project: Project,
+    pub uri: String,
+    /// Held while a profile loads. Requests go on using `current` meanwhile.
+    choice: Mutex<SelectParams>,
+    /// `None` before the first look at the store.
+    current: Mutex<Option<Current>>,
+    /// What the compilers said in the last build.
+    pub diagnostics: Mutex<HashMap<Url, Vec<Diagnostic>>>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Current {
+    run: Option<String>,
+    pub view: Option<Arc<View>>,
+    pub error: Option<String>,
+}
+
+pub(super) struct View {
+    pub showing: Showing,
+    root: PathBuf,
+    edits: DashMap<String, (Text, Arc<LineMap>)>,
+}
+
+/// Which text a line map was made for.
+#[derive(Clone, Copy, PartialEq)]
+enum Text {
+    Open(u64),
+    OnDisk(Option<(SystemTime, u64)>),
+}
+
+impl OpenProject {
+    pub(super) fn new(project: Project) -> Self {
+        let (choice, current, diagnostics) = Default::default();
+        Self { uri: uri_of(project.root()), project, choice, current, diagnostics }
+    }
+
+    pub(super) fn current(&self) -> Current {
+        if lock(&self.current).is_none() {
+            self.refresh();
+        }
+        lock(&self.current).clone().unwrap_or_default()
+    }
+
+    /// Follows the store. Answers whether another profile now stands in place of an earlier answer.
+    pub(super) fn refresh(&self) -> bool {
+        let mut choice = lock(&self.choice);
+        choice.run.take_if(|run| self.project.stored_id(run).is_none());
+        let run = choice.run.clone().or_else(|| self.project.newest_with_profile());
+        let before = lock(&self.current).as_ref().map(|current| current.run.clone());
+        if before.as_ref() == Some(&run) {
+            return false;
+        }
+        // The new profile may lack the metric or rank that was chosen for the old one.
+        (choice.metric, choice.rank) = (None, None);
+        let loaded = self.load(run.clone(), &choice);
+        *lock(&self.current) = Some(loaded.unwrap_or_else(|error| Current {
+            run,
+            view: None,
+            error: Some(error.to_string()),
+        }));
+        before.is_some()
+    }
+
+    pub(super) fn select(&self, mut wanted: SelectParams) -> Result<()> {
+        let mut choice = lock(&self.choice);
+        wanted.run = wanted.run.map(|run| self.project.named_run(&run)).transpose()?;
+        let current =
+            self.load(wanted.run.clone().or_else(|| self.project.newest_with_profile()), &wanted)?;
+        (*choice, *lock(&self.current)) = (wanted, Some(current));
+        Ok(())
+    }
+
+    fn load(&self, run: Option<String>, choice: &SelectParams) -> Result<Current> {
+        let Some(id) = &run else { return Ok(Current::default()) };
+        let shown = lock(&self.current)
+            .as_ref()
+            .filter(|current| current.run == run)
+            .and_then(|current| current.view.clone());
+        let loaded = match shown {
+            Some(view) => view.showing.loaded.clone(),
+            None => Arc::new(Loaded::run(&self.project, id)?),
+        };
+        let showing = Showing::new(loaded, choice.metric.as_deref(), choice.rank)?;
+        let view = View { showing, root: self.project.root().to_owned(), edits: DashMap::new() };
+        Ok(Current { run, view: Some(Arc::new(view)), error: None })
+    }
+}
+
+impl View {
+    /// A file as rows name it, on this machine.
+    pub(super) fn path(&self, file: &str) -> PathBuf {
+        self.root.join(file).components().collect()
+    }
+
+    /// From the run's text of a file to the open buffer, or else to the file on disk.
+    pub(super) fn edits(&self, documents: &Documents, file: &str) -> Option<Arc<LineMap>> {
+        let path = self.path(file);
+        let document = documents.get(&path);
+        let text = match &document {
+            Some(document) => Text::Open(document.revision),
+            None => Text::OnDisk(
+                path.metadata().ok().and_then(|file| Some((file.modified().ok()?, file.len()))),
+            ),
+        };
+        if let Some(known) = self.edits.get(file).filter(|known| known.0 == text) {
+            return Some(known.1.clone());
+        }
+        let loaded = &self.showing.loaded;
+        let now = document
+            .map(|document| document.text)
+            .or_else(|| loaded.current_source(file).map(Arc::new))?;
+        let edits = Arc::new(LineMap::new(&loaded.source(file)?, &now));
+        self.edits.insert(file.to_owned(), (text, edits.clone()));
+        Some(edits)
+    }
+
+    /// Where a recorded line now is. `None` if its file is not on this machine.
+    pub(super) fn place(&self, documents: &Documents, file: &str, line: u32) -> Option<Place> {
+        let moved = self.edits(documents, file)?.follow(line);
+        Some(make!(Place { uri: uri_of(&self.path(file)), line: moved.line, stale: moved.stale }))
+    }
+}

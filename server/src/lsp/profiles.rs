@@ -1,0 +1,129 @@
+//! The methods that read the profile that is shown.
+
+use std::sync::Arc;
+
+use heatline_protocol::lsp::{
+    FileCost, FileHeat, FileParams, Node, Page, PageParams, ProjectParams, SelectParams, Shown,
+};
+use heatline_protocol::make;
+use heatline_protocol::report::{Row, View as Kind};
+use heatline_runs::{Error, Result};
+
+use super::hover;
+use super::open_project::View;
+use super::server::{Server, path_of, uri_of};
+
+const PAGE: u32 = 100;
+
+impl Server {
+    pub(super) fn select(&self, params: SelectParams) -> Result<Shown> {
+        let (open, project) = (self.project(params.project.as_deref())?, params.project.clone());
+        open.select(params)?;
+        self.profile_changed(&open);
+        self.profile(make!(ProjectParams { project }))
+    }
+
+    pub(super) fn profile(&self, params: ProjectParams) -> Result<Shown> {
+        let current = self.project(params.project.as_deref())?.current();
+        let Some(view) = current.view else { return Ok(make!(Shown { error: current.error })) };
+        let files = view
+            .showing
+            .files()
+            .into_iter()
+            .map(|(file, own)| make!(FileCost { uri: uri_of(&view.path(file)), own }));
+        Ok(make!(Shown { summary: Some(view.showing.summary().clone()), files: files.collect() }))
+    }
+
+    /// The profile of a file's project, and the file's name in it.
+    fn view_of(&self, uri: &str) -> Option<(Arc<View>, String)> {
+        let path = path_of(uri).ok()?;
+        let open = self.project_of(&path)?;
+        Some((open.current().view?, open.project.relative(&path)?))
+    }
+
+    pub(super) fn file_heat(&self, params: FileParams) -> Result<FileHeat> {
+        let Some((view, file)) = self.view_of(&params.uri) else { return Ok(FileHeat::default()) };
+        // Read first, so that a client never takes lines for newer than they are.
+        let version = self.documents.get(&view.path(&file)).map(|document| document.version);
+        let edits =
+            view.showing.has_file(&file).then(|| view.edits(&self.documents, &file)).flatten();
+        let (lines, functions) =
+            edits.map(|edits| view.showing.heat(&file, &edits)).unwrap_or_default();
+        Ok(make!(FileHeat {
+            summary: Some(view.showing.summary().clone()),
+            version,
+            lines,
+            functions
+        }))
+    }
+
+    /// Markdown about one line.
+    pub(super) fn details(&self, params: FileParams) -> Result<Option<String>> {
+        let details = || {
+            let (view, file) =
+                self.view_of(&params.uri).filter(|(view, file)| view.showing.has_file(file))?;
+            let details =
+                view.showing.details(&file, &*view.edits(&self.documents, &file)?, params.line?)?;
+            Some(hover::markdown(&details, view.showing.summary(), &|site| {
+                view.place(&self.documents, &site.file, site.line)
+            }))
+        };
+        Ok(details())
+    }
+
+    pub(super) fn hot_lines(&self, params: PageParams) -> Result<Page> {
+        let kind = params.view.unwrap_or(Kind::Lines);
+        if matches!(kind, Kind::TopDown | Kind::BottomUp) {
+            return Err(Error::Usage("trees come from heatline/callTree".to_owned()));
+        }
+        self.page(&params, |view, offset, limit| {
+            let (rows, count) = view.showing.page(kind, offset, limit);
+            Ok((rows.into_iter().map(|row| self.node(view, row)).collect(), count))
+        })
+    }
+
+    pub(super) fn call_tree(&self, params: PageParams) -> Result<Page> {
+        self.page(&params, |view, offset, limit| {
+            let (rows, count) = view.showing.children(
+                params.view.unwrap_or(Kind::TopDown),
+                params.node.as_deref(),
+                offset,
+                limit,
+            )?;
+            let nodes = rows.into_iter().map(|row| {
+                let mut node = self.node(view, row.row);
+                (node.id, node.has_children) = (Some(row.id), Some(row.has_children));
+                node
+            });
+            Ok((nodes.collect(), count))
+        })
+    }
+
+    fn page(
+        &self,
+        params: &PageParams,
+        rows: impl FnOnce(&View, usize, usize) -> Result<(Vec<Node>, usize)>,
+    ) -> Result<Page> {
+        let Some(view) = self.project(params.project.as_deref())?.current().view else {
+            return Ok(Page::default());
+        };
+        let (rows, count) = rows(
+            &view,
+            params.offset.unwrap_or(0) as usize,
+            params.limit.unwrap_or(PAGE) as usize,
+        )?;
+        Ok(make!(Page { summary: Some(view.showing.summary().clone()), rows, count: count as u32 }))
+    }
+
+    fn node(&self, view: &View, row: Row) -> Node {
+        let location = row
+            .file
+            .as_ref()
+            .and_then(|file| view.place(&self.documents, file, row.line.unwrap_or(1)));
+        let call_location = row
+            .call_site
+            .as_ref()
+            .and_then(|site| view.place(&self.documents, &site.file, site.line));
+        make!(Node { row, location, call_location })
+    }
+}

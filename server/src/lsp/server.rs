@@ -1,0 +1,246 @@
+//! The server's state, and how it notices what other processes do.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::time::Duration;
+
+use dashmap::DashMap;
+use heatline_protocol::lsp::{ClientOptions, ProjectInfo, ProjectParams};
+use heatline_protocol::make;
+use heatline_runs::{CONFIG_FILE, Connections, Error, Project, Result};
+use tower_lsp::Client;
+use tower_lsp::lsp_types::{
+    ClientCapabilities, Diagnostic, DiagnosticSeverity, Position, Range, Url,
+};
+
+use super::documents::Documents;
+use super::open_project::OpenProject;
+
+/// Reading one small file this often works on every platform and network file system.
+const WATCH_INTERVAL: Duration = Duration::from_millis(300);
+
+/// Declares the messages that the server sends.
+macro_rules! notifications {
+    ($($name:ident = $method:literal, $params:ident;)*) => {$(
+        pub(super) enum $name {}
+        impl tower_lsp::lsp_types::notification::Notification for $name {
+            type Params = heatline_protocol::lsp::$params;
+            const METHOD: &'static str = concat!("heatline/", $method);
+        }
+    )*};
+}
+
+notifications! {
+    RunEvent = "runEvent", RunEventParams;
+    RunEnded = "runEnded", RunEndedParams;
+    RunsChanged = "runsChanged", ProjectParams;
+    LaunchesChanged = "launchesChanged", ProjectParams;
+    ProfileChanged = "profileChanged", ProjectParams;
+}
+
+pub(super) struct Server {
+    pub client: Client,
+    runtime: tokio::runtime::Handle,
+    peer: OnceLock<Peer>,
+    pub documents: Documents,
+    pub connections: Connections,
+    projects: DashMap<PathBuf, Arc<OpenProject>>,
+    /// The runs that this server follows, each with its project.
+    pub following: DashMap<String, Arc<OpenProject>>,
+}
+
+/// What the client said of itself.
+#[derive(Default)]
+pub(super) struct Peer {
+    pub options: ClientOptions,
+    pub capabilities: ClientCapabilities,
+}
+
+impl Peer {
+    pub(super) fn draws_heat(&self) -> bool {
+        self.options.draws_heat == Some(true)
+    }
+}
+
+pub(super) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(super) fn path_of(uri: &str) -> Result<PathBuf> {
+    let path = Url::parse(uri).ok().and_then(|uri| uri.to_file_path().ok());
+    path.ok_or_else(|| {
+        Error::Usage(format!("{uri} is not the URI of a file or folder on this machine"))
+    })
+}
+
+pub(super) fn uri_of(path: &Path) -> String {
+    Url::from_file_path(path).map(String::from).unwrap_or_default()
+}
+
+impl Server {
+    pub(super) fn new(client: Client, runtime: tokio::runtime::Handle) -> Self {
+        let (peer, documents, connections, projects, following) = Default::default();
+        Self { client, runtime, peer, documents, connections, projects, following }
+    }
+
+    pub(super) fn meet(&self, peer: Peer) {
+        let _ = self.peer.set(peer);
+    }
+
+    pub(super) fn peer(&self) -> &Peer {
+        self.peer.get_or_init(Peer::default)
+    }
+
+    /// Waits for a message to the client, so that messages keep their order. Never call this from async code.
+    pub(super) fn wait<T>(&self, future: impl Future<Output = T>) -> T {
+        self.runtime.block_on(future)
+    }
+
+    pub(super) fn open_folder(&self, folder: &Path) {
+        self.open_project(Project::around(folder).unwrap_or_else(|| Project::at(folder)));
+    }
+
+    pub(super) fn close_folder(&self, folder: &Path) {
+        self.projects.retain(|root, _| !root.starts_with(folder));
+    }
+
+    fn open_project(&self, project: Project) -> Arc<OpenProject> {
+        self.projects
+            .entry(project.root().to_owned())
+            .or_insert_with(|| Arc::new(OpenProject::new(project)))
+            .clone()
+    }
+
+    /// A file's project, which may lie anywhere below a workspace folder.
+    pub(super) fn project_of(&self, file: &Path) -> Option<Arc<OpenProject>> {
+        let opened =
+            || file.ancestors().find_map(|folder| Some(self.projects.get(folder)?.clone()));
+        Project::around(file).map(|project| self.open_project(project)).or_else(opened)
+    }
+
+    pub(super) fn project(&self, uri: Option<&str>) -> Result<Arc<OpenProject>> {
+        if let Some(uri) = uri {
+            let folder = path_of(uri)?;
+            return Ok(self
+                .project_of(&folder)
+                .unwrap_or_else(|| self.open_project(Project::at(&folder))));
+        }
+        let mut open = self.open_projects();
+        if open.len() > 1 {
+            open.retain(|open| Project::around(open.project.root()).is_some());
+        }
+        let only = open.pop().filter(|_| open.is_empty());
+        only.ok_or_else(|| {
+            Error::Usage("name the project, since there is not exactly one".to_owned())
+        })
+    }
+
+    pub(super) fn open_projects(&self) -> Vec<Arc<OpenProject>> {
+        let mut open: Vec<_> = self.projects.iter().map(|entry| entry.clone()).collect();
+        open.sort_by(|a, b| a.project.root().cmp(b.project.root()));
+        open
+    }
+
+    pub(super) fn projects(&self, _: ProjectParams) -> Result<Vec<ProjectInfo>> {
+        let name = |open: &OpenProject| {
+            open.project.root().file_name().unwrap_or_default().to_string_lossy().into_owned()
+        };
+        Ok(self
+            .open_projects()
+            .iter()
+            .map(|open| make!(ProjectInfo { project: open.uri.clone(), name: name(open) }))
+            .collect())
+    }
+
+    /// Never returns.
+    pub(super) fn watch(self: &Arc<Self>) {
+        let mut seen = HashMap::new();
+        loop {
+            for open in self.open_projects() {
+                let config = open.project.root().join(CONFIG_FILE);
+                let now = (
+                    open.project.runs_stamp(),
+                    config.metadata().ok().map(|file| (file.modified().ok(), file.len())),
+                );
+                let before = seen.insert(open.uri.clone(), now.clone());
+                let params = || make!(ProjectParams { project: Some(open.uri.clone()) });
+                if before.as_ref().is_none_or(|before| before.1 != now.1) {
+                    self.check_configuration(&open, &config);
+                    self.wait(self.client.send_notification::<LaunchesChanged>(params()));
+                }
+                if before.is_none_or(|before| before.0 != now.0) {
+                    self.wait(self.client.send_notification::<RunsChanged>(params()));
+                    self.refresh(&open);
+                }
+            }
+            std::thread::sleep(WATCH_INTERVAL);
+        }
+    }
+
+    /// Shows a project's newest profile, unless the user has chosen another.
+    pub(super) fn refresh(&self, open: &OpenProject) {
+        if open.refresh() {
+            self.profile_changed(open);
+        }
+    }
+
+    pub(super) fn profile_changed(&self, open: &OpenProject) {
+        self.wait(self.client.send_notification::<ProfileChanged>(make!(ProjectParams {
+            project: Some(open.uri.clone())
+        })));
+        let workspace = self
+            .peer()
+            .capabilities
+            .workspace
+            .clone()
+            .filter(|_| !self.peer().draws_heat())
+            .unwrap_or_default();
+        let (hints, lenses) = (self.client.clone(), self.client.clone());
+        if workspace.inlay_hint.and_then(|hints| hints.refresh_support) == Some(true) {
+            self.runtime.spawn(async move { hints.inlay_hint_refresh().await });
+        }
+        if workspace.code_lens.and_then(|lenses| lenses.refresh_support) == Some(true) {
+            self.runtime.spawn(async move { lenses.code_lens_refresh().await });
+        }
+    }
+
+    fn check_configuration(&self, open: &OpenProject, path: &Path) {
+        let diagnostic = open.project.configuration().err().map(|error| {
+            let text = error.to_string();
+            let placed = || {
+                let (line, message) = text
+                    .strip_prefix(&format!("{}:", path.display()))?
+                    .lines()
+                    .next()?
+                    .split_once(": ")?;
+                Some((line.parse().ok()?, message))
+            };
+            let (line, message) = placed().unwrap_or((1, &text));
+            diagnostic(line, None, DiagnosticSeverity::ERROR, message)
+        });
+        if let Some(uri) = Url::from_file_path(path).ok().filter(|_| path.exists()) {
+            self.wait(self.client.publish_diagnostics(uri, diagnostic.into_iter().collect(), None));
+        }
+    }
+}
+
+/// From the column, or the line's start, to the line's end.
+pub(super) fn diagnostic(
+    line: u32,
+    column: Option<u32>,
+    severity: DiagnosticSeverity,
+    message: &str,
+) -> Diagnostic {
+    let start = Position::new(line.saturating_sub(1), column.unwrap_or(1).saturating_sub(1));
+    let range = Range::new(start, Position::new(start.line, i32::MAX as u32));
+    Diagnostic::new(
+        range,
+        Some(severity),
+        None,
+        Some("heatline".to_owned()),
+        message.to_owned(),
+        None,
+        None,
+    )
+}

@@ -1,0 +1,242 @@
+//! Standard LSP. It claims nothing that belongs to clangd or fortls.
+
+use heatline_protocol::lsp::{FileParams, ProjectParams};
+use heatline_protocol::make;
+use heatline_protocol::report::{Heat, Precision, Summary};
+use heatline_runs::{CONFIG_FILE, one_line};
+use serde_json::{Value, json};
+use tower_lsp::LanguageServer;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+
+use super::Backend;
+use super::commands::{COMMANDS, HOTTEST, RUN};
+use super::server::{Peer, Server};
+use crate::figures::{self, amount, percent, share};
+
+/// Colder lines and functions stay quiet.
+const HOT_LINE: f64 = 0.005;
+const HOT_FUNCTION: f64 = 0.01;
+const HOT_CALL: f64 = 0.05;
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Backend {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let options = params
+            .initialization_options
+            .and_then(|options| serde_json::from_value(options).ok())
+            .unwrap_or_default();
+        self.0.meet(Peer { options, capabilities: params.capabilities });
+        let folders = params
+            .workspace_folders
+            .into_iter()
+            .flatten()
+            .map(|folder| folder.uri)
+            .chain(params.root_uri);
+        folders
+            .filter_map(|uri| uri.to_file_path().ok())
+            .for_each(|folder| self.0.open_folder(&folder));
+
+        let is_plain = !self.0.peer().draws_heat();
+        let workspace_folders = WorkspaceFoldersServerCapabilities {
+            supported: Some(true),
+            change_notifications: Some(OneOf::Left(true)),
+        };
+        let sync = TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            ..Default::default()
+        };
+        let capabilities = ServerCapabilities {
+            text_document_sync: Some(sync.into()),
+            inlay_hint_provider: is_plain.then_some(OneOf::Left(true)),
+            code_lens_provider: is_plain
+                .then_some(CodeLensOptions { resolve_provider: Some(false) }),
+            hover_provider: is_plain.then_some(true.into()),
+            execute_command_provider: is_plain.then(|| ExecuteCommandOptions {
+                commands: COMMANDS.map(str::to_owned).into(),
+                ..Default::default()
+            }),
+            workspace: Some(WorkspaceServerCapabilities {
+                workspace_folders: Some(workspace_folders),
+                file_operations: None,
+            }),
+            experimental: Some(
+                json!({ "heatline": { "protocolVersion": heatline_protocol::VERSION } }),
+            ),
+            ..Default::default()
+        };
+        let server_info = Some(ServerInfo {
+            name: "heatline".to_owned(),
+            version: Some(env!("CARGO_PKG_VERSION").to_owned()),
+        });
+        Ok(InitializeResult { capabilities, server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {
+        let server = self.0.clone();
+        std::thread::spawn(move || server.watch());
+    }
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        let paths = |folders: Vec<WorkspaceFolder>| {
+            folders.into_iter().filter_map(|folder| folder.uri.to_file_path().ok())
+        };
+        paths(params.event.removed).for_each(|folder| self.0.close_folder(&folder));
+        paths(params.event.added).for_each(|folder| self.0.open_folder(&folder));
+    }
+
+    // Handlers run side by side, so these three may not await: edits would overtake each other.
+    async fn did_open(
+        &self,
+        DidOpenTextDocumentParams { text_document: document }: DidOpenTextDocumentParams,
+    ) {
+        if let Ok(path) = document.uri.to_file_path() {
+            self.0.project_of(&path);
+            self.0.documents.open(path, document.text, document.version);
+        }
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        if let Ok(path) = params.text_document.uri.to_file_path() {
+            self.0.documents.change(&path, params.content_changes, params.text_document.version);
+        }
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        if let Ok(path) = params.text_document.uri.to_file_path() {
+            self.0.documents.close(&path);
+        }
+    }
+
+    async fn inlay_hint(&self, params: InlayHintParams) -> Result<Option<Vec<InlayHint>>> {
+        self.answer(move |server| hints(server, &params.text_document.uri, params.range).map(Some))
+            .await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        self.answer(move |server| lenses(server, &params.text_document.uri).map(Some)).await
+    }
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        let TextDocumentPositionParams { text_document, position } =
+            params.text_document_position_params;
+        let params = make!(FileParams {
+            uri: text_document.uri.into(),
+            line: Some(position.line.saturating_add(1))
+        });
+        let markdown = self.answer(move |server| server.details(params)).await?;
+        Ok(markdown.map(|value| Hover {
+            contents: HoverContents::Markup(MarkupContent { kind: MarkupKind::Markdown, value }),
+            range: None,
+        }))
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<Value>> {
+        self.answer(move |server| server.execute(&params.command, &params.arguments).map(Some))
+            .await
+    }
+}
+
+fn hints(server: &Server, uri: &Url, range: Range) -> heatline_runs::Result<Vec<InlayHint>> {
+    let heat = server.file_heat(make!(FileParams { uri: uri.to_string() }))?;
+    let (Some(summary), Ok(path), false) =
+        (&heat.summary, uri.to_file_path(), heat.lines.is_empty())
+    else {
+        return Ok(Vec::new());
+    };
+    let on_disk =
+        || String::from_utf8_lossy(&std::fs::read(&path).unwrap_or_default()).into_owned().into();
+    let text = server.documents.get(&path).map_or_else(on_disk, |document| document.text);
+    let lines: Vec<&str> = text.lines().collect();
+    let hint = |heat: &Heat| {
+        let line = Some(heat.row.line? - 1)
+            .filter(|line| (range.start.line..=range.end.line).contains(line))?;
+        Some(InlayHint {
+            position: Position::new(line, lines.get(line as usize)?.encode_utf16().count() as u32),
+            label: label(heat, summary)?.into(),
+            kind: None,
+            text_edits: None,
+            tooltip: None,
+            padding_left: Some(true),
+            padding_right: None,
+            data: None,
+        })
+    };
+    Ok(heat.lines.iter().filter_map(hint).collect())
+}
+
+fn label(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Option<String> {
+    let own = share(row.own, summary);
+    let label = if own >= HOT_LINE {
+        let scope =
+            if row.precision == Some(Precision::Line) { "" } else { " in the whole function" };
+        format!(
+            "{} {} · {}{scope}",
+            figures::bar(own, 5),
+            percent(row.own, summary),
+            amount(row.own, summary)
+        )
+    } else if share(row.total, summary) >= HOT_CALL {
+        format!("↳ {} in calls", percent(row.total, summary))
+    } else {
+        return None;
+    };
+    Some(if *stale { format!("{label} (stale)") } else { label })
+}
+
+fn lenses(server: &Server, uri: &Url) -> heatline_runs::Result<Vec<CodeLens>> {
+    let Some((path, open)) =
+        uri.to_file_path().ok().and_then(|path| Some((path.clone(), server.project_of(&path)?)))
+    else {
+        return Ok(Vec::new());
+    };
+    let lens = |line: u32, title: String, command: &str, name: &str| {
+        let start = Position::new(line - 1, 0);
+        let command = Command::new(
+            title,
+            command.to_owned(),
+            Some(vec![name.into(), open.uri.as_str().into()]),
+        );
+        CodeLens { range: Range::new(start, start), command: Some(command), data: None }
+    };
+    if path.ends_with(CONFIG_FILE) {
+        let launches =
+            server.launches(make!(ProjectParams { project: Some(open.uri.clone()) }))?.launches;
+        return Ok(launches
+            .iter()
+            .map(|launch| lens(launch.location.line, "▶ Run".to_owned(), RUN, &launch.name))
+            .collect());
+    }
+    let heat = server.file_heat(make!(FileParams { uri: uri.to_string() }))?;
+    let summary = heat.summary.unwrap_or_default();
+    let hot = heat
+        .functions
+        .iter()
+        .map(|heat| &heat.row)
+        .filter(|row| share(row.total, &summary) >= HOT_FUNCTION);
+    let lenses = hot.filter_map(|row| {
+        let parts = [
+            Some(format!(
+                "{}: {}{} total",
+                one_line(&row.name),
+                if summary.estimated && row.total > row.self_cost { "~" } else { "" },
+                percent(row.total, &summary)
+            )),
+            (row.self_cost < row.total)
+                .then(|| format!("{} self", percent(row.self_cost, &summary))),
+            row.calls.map(figures::calls),
+        ];
+        Some(lens(
+            row.line?,
+            parts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            HOTTEST,
+            &row.name,
+        ))
+    });
+    Ok(lenses.collect())
+}
