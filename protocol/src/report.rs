@@ -96,7 +96,7 @@ crate::messages! {
         pub spread: Option<Spread>,
         /// In the view of ranks: which one.
         pub rank: Option<u32>,
-        /// In a tree: the compiler inlined this call.
+        /// The compiler inlined this function everywhere; in a tree, this call.
         pub inlined: Option<bool>,
         /// In a tree: this call closes a cycle, and its cost is counted where the cycle begins.
         pub recursive: Option<bool>,

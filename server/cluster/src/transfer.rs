@@ -219,7 +219,7 @@ fn unpack(stream: &mut impl BufRead, into: &Path, what: &str) -> Result<(), Erro
                 "cannot {what}: the archive names {name}, which lies outside the run"
             )));
         }
-        let path = into.join(&name);
+        let path: PathBuf = into.join(&name).components().collect();
         let kind = entry.header().entry_type();
         if let Some(folder) = if kind.is_dir() { Some(path.as_path()) } else { path.parent() } {
             std::fs::create_dir_all(folder).map_err(Error::local("create", folder))?;

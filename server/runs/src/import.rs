@@ -25,16 +25,7 @@ impl Session<'_> {
             let copy = |from: &Path, to: PathBuf| {
                 std::fs::copy(from, to).map_err(Error::io("store", from))
             };
-            let names: std::collections::BTreeSet<_> =
-                files.iter().map(|file| file.file_name()).collect();
-            for (index, file) in files.iter().enumerate() {
-                // Files from several folders may share a name, and must keep their order.
-                let mut name = file.file_name().unwrap_or_default().to_owned();
-                name.push(if names.len() < files.len() {
-                    format!(".{index}")
-                } else {
-                    String::new()
-                });
+            for (name, file) in &files {
                 copy(file, folder.raw().join(name))?;
             }
             exe.as_deref().map(|exe| copy(exe, folder.executable())).transpose()?;

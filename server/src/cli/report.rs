@@ -73,6 +73,9 @@ fn spread(row: &Row) -> String {
 }
 
 fn calls(row: &Row) -> String {
+    if row.inlined.is_some() {
+        return style("inlined").dim().to_string();
+    }
     let recursive =
         row.recursive_calls.map(|calls| format!("+{}", figures::count(calls))).unwrap_or_default();
     row.calls.map(figures::count).unwrap_or_default() + &recursive
@@ -178,11 +181,7 @@ fn add_branches(table: &mut Table, report: &Report, rows: &[Row], indent: Option
         } else {
             (row.self_cost, row.total)
         };
-        let mark = row
-            .recursive
-            .map(|_| " (recursive: counted above)")
-            .or(row.inlined.map(|_| " (inlined)"))
-            .unwrap_or_default();
+        let mark = row.recursive.map(|_| " (recursive: counted above)").unwrap_or_default();
         let rest = [
             amount(second, &report.summary),
             calls(row),

@@ -14,8 +14,8 @@ use crate::{Error, Profile};
 pub struct Reading {
     pub profile: Profile,
     pub warnings: Vec<String>,
-    /// The files that were read.
-    pub files: Vec<PathBuf>,
+    /// The files that were read, each with a name under which it reads the same in one folder.
+    pub files: Vec<(String, PathBuf)>,
     /// The program that gave the names and lines.
     pub exe: Option<PathBuf>,
     /// Some of the input was damaged and is left out.

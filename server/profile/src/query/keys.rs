@@ -31,6 +31,8 @@ impl Keys {
         let call_line: Vec<u32> =
             profile.calls.iter().map(|call| line(call.caller, call.site)).collect();
         let is_inside = |key: &LineKey| match *key {
+            // With no files at all, nothing tells the project's code from other code.
+            _ if in_project.is_empty() => true,
             LineKey::Line(site) => in_project[site.file as usize],
             LineKey::Function(function) => {
                 profile.definition(function).0.is_some_and(|file| in_project[file as usize])

@@ -23,6 +23,8 @@ pub struct FunctionRow {
     pub costs: Costs,
     pub calls: Option<u64>,
     pub recursive_calls: Option<u64>,
+    /// The compiler inlined it everywhere, so its calls were not counted.
+    pub inlined: bool,
     /// Of `self_cost`.
     pub spread: Option<Spread>,
 }
@@ -94,6 +96,7 @@ impl Analysis {
                 costs: Costs::default(),
                 calls: None,
                 recursive_calls: None,
+                inlined: false,
                 spread: None,
             })
             .collect();
@@ -127,6 +130,14 @@ impl Analysis {
                 row.costs.own += self.flow.node_own[node];
                 row.costs.total += self.flow.node_total[node] * outermost[node];
             }
+            let is_inlined = |node: &NodeId| {
+                self.graph
+                    .incoming
+                    .of(*node)
+                    .iter()
+                    .any(|call| profile.calls[*call as usize].inlined)
+            };
+            row.inlined = nodes.iter().all(is_inlined);
             row.costs.self_cost = self.flow.function_self[function];
             // Sums taken in different orders differ in their last digits.
             row.costs.total = row.costs.total.max(row.costs.self_cost);

@@ -137,7 +137,7 @@ impl Analysis {
         }
         if direction == Direction::BottomUp {
             let row = self.function(function)?;
-            (root.costs, root.calls) = (row.costs, row.calls);
+            (root.costs, root.calls, root.inlined) = (row.costs, row.calls, row.inlined);
         }
         (!root.parts.is_empty()).then_some(root)
     }

@@ -137,10 +137,9 @@ impl Driver<'_> {
             }
         };
         if status != 0 {
-            let problem = self
-                .problem()?
-                .unwrap_or_else(|| format!("the build ended with exit status {status}"));
-            return Err(Error::Failed(problem + &self.reporter.cause_in(Log::Build)));
+            return Err(Error::Failed(
+                self.problem(Log::Build, format!("the build ended with exit status {status}"))?,
+            ));
         }
         self.check()?;
         self.record.checked = true;

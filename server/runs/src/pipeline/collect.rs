@@ -6,6 +6,7 @@ use std::path::Path;
 use heatline_cluster::{Error as ClusterError, RemotePath, quote};
 use heatline_protocol::run::{Completeness, State};
 
+use super::wait::describe;
 use super::{Driver, Flow};
 use crate::store::{Outcome, create_folder};
 use crate::text::some_of;
@@ -67,6 +68,7 @@ impl Driver<'_> {
         let mut warnings = Vec::new();
         if self.plan.recipe().records() {
             self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw())?;
+            reason = self.name_the_rank(reason);
             match self.judge_profile(state, &mut warnings) {
                 Ok(completeness) => self.record.profile = completeness,
                 // A job that never started has nothing to explain.
@@ -93,6 +95,27 @@ impl Driver<'_> {
         }
         self.record.warnings.extend(warnings);
         self.enter(state, reason)
+    }
+
+    /// A launcher's exit status may be that of a rank that was only stopped because another failed.
+    fn name_the_rank(&self, reason: Option<String>) -> Option<String> {
+        const TERMINATED: [i32; 2] = [128 + 15, 128 + 9];
+        let statuses = rank_statuses(&self.folder.raw());
+        let first = statuses
+            .iter()
+            .find(|(_, status)| status.exit != 0 && !TERMINATED.contains(&status.exit));
+        let said = self
+            .record
+            .outcome
+            .as_ref()
+            .and_then(|outcome| outcome.exit_code)
+            .map(|status| format!("the program {}", describe(status)));
+        match first.zip(said).filter(|_| self.plan.launch.ranks.is_some()) {
+            Some(((rank, status), said)) => {
+                Some(reason?.replacen(&said, &format!("rank {rank} {}", describe(status.exit)), 1))
+            }
+            None => reason,
+        }
     }
 
     /// The folder appears whole or not at all.

@@ -225,11 +225,17 @@ impl Driver<'_> {
         Ok(())
     }
 
-    /// What a script gave as the cause of its failure.
-    fn problem(&self) -> Result<Option<String>> {
-        let reply =
-            self.shell().run(&format!("cat {}", self.remote()?.run.join("problem").quoted()))?;
-        Ok(Some(reply.text()).filter(|problem| !problem.is_empty()))
+    /// What a script gave as the cause of its failure, or else `otherwise`, with the log's own words.
+    fn problem(&self, log: Log, otherwise: String) -> Result<String> {
+        let problem = self
+            .shell()
+            .run(&format!("cat {}", self.remote()?.run.join("problem").quoted()))?
+            .text();
+        Ok(match problem.strip_suffix(':') {
+            Some(problem) => problem.to_owned() + &self.reporter.cause_in(log),
+            None if problem.is_empty() => otherwise + &self.reporter.cause_in(log),
+            None => problem,
+        })
     }
 }
 

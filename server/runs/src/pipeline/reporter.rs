@@ -103,8 +103,7 @@ impl<'a> Reporter<'a> {
     pub(super) fn cause_in(&self, log: Log) -> String {
         const LINES: usize = 4;
         let tail = self.tail(log);
-        let is_telling =
-            |line: &&str| line.contains(char::is_alphanumeric) && !line.starts_with("heatline: ");
+        let is_telling = |line: &&str| line.contains(char::is_alphanumeric);
         let lines: Vec<&str> = tail.lines().filter(is_telling).collect();
         let is_error = |line: &&str| {
             ["error", "Error:", "undefined reference", "not found", "No such file"]

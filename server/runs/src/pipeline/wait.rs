@@ -147,10 +147,10 @@ impl Driver<'_> {
             (_, Some(0)) => {
                 return Ok(Outcome { state: State::Done, exit_code: status, reason: None });
             }
-            (_, Some(status)) => {
-                let problem = self.problem()?.unwrap_or_else(|| describe(status));
-                (State::Failed, problem + &self.reporter.cause_in(Log::Job))
-            }
+            (_, Some(status)) => (
+                State::Failed,
+                self.problem(Log::Job, format!("the program {}", describe(status)))?,
+            ),
             (_, None) => {
                 let advice = "It was killed, or could not write to the target's `dir`: a full disk, or one that compute nodes do not see";
                 (
@@ -166,7 +166,7 @@ impl Driver<'_> {
     }
 }
 
-fn describe(status: i32) -> String {
+pub(super) fn describe(status: i32) -> String {
     let signal = match status - 128 {
         4 => "crashed with SIGILL (illegal instruction)",
         6 => "aborted with SIGABRT",
@@ -175,7 +175,7 @@ fn describe(status: i32) -> String {
         9 => "was killed with SIGKILL, as when memory runs out",
         11 => "crashed with SIGSEGV (segmentation fault)",
         15 => "was stopped with SIGTERM",
-        _ => return format!("the program failed with exit status {status}"),
+        _ => return format!("failed with exit status {status}"),
     };
-    format!("the program {signal}")
+    signal.to_owned()
 }

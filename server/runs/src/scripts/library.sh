@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2154
 # The steps that a run's build script and job script are made of. They set $hl_run first.
 
+# A problem that ends in a colon is explained further by the log.
 hl_fail() {
-    echo "heatline: $1" >&2
     printf %s "$1" >"$hl_run/problem"
     exit 1
 }
@@ -15,11 +15,21 @@ hl_load_modules() {
     local name
     for name; do
         module load "$name" ||
-            hl_fail "cannot load the module $name; \`module avail\` on the target lists those that exist"
+            hl_fail "cannot load the module $name; \`module avail\` on the target lists those that exist:"
     done
 }
 
-# hl_use_shims NAME...: puts a shim first on the PATH for each of these compilers that exists.
+# GNU, LLVM, MPI and HDF5 wrappers, Intel, NVIDIA, Cray, AMD, Arm, IBM and Fujitsu.
+hl_compilers=(
+    cc c++ gcc g++ gfortran f77 f95 clang clang++ flang flang-new
+    mpicc mpicxx mpic++ mpiCC mpifort mpif90 mpif77 h5cc h5fc h5pcc h5pfc
+    icc icpc ifort icx icpx ifx mpiicc mpiicpc mpiifort mpiicx mpiicpx mpiifx
+    nvc nvc++ nvfortran nvcc pgcc pgc++ pgf90 pgfortran CC ftn amdclang amdclang++ amdflang hipcc
+    armclang armclang++ armflang xlc xlC xlf xlf90 xlc_r xlC_r xlf90_r
+    fcc FCC frt fccpx FCCpx frtpx mpifcc mpiFCC mpifrt mpifccpx mpiFCCpx mpifrtpx
+)
+
+# hl_use_shims NAME...: puts a shim first on the PATH for each usual or named compiler that exists.
 hl_use_shims() {
     local shims=$hl_tree/shims name variable value first names=()
     mkdir -p "$shims/absolute" && : >"$hl_tree/compiles.log" || exit
@@ -27,7 +37,7 @@ hl_use_shims() {
     if [[ ! -x $hl_tree/shim || $(<"$hl_tree/shim") != "$(<"$hl_run/shim.sh")" ]]; then
         install -m 755 "$hl_run/shim.sh" "$hl_tree/shim" || exit
     fi
-    for name; do
+    for name in "${hl_compilers[@]}" strip "$@"; do
         type -P "$name" >/dev/null && names+=("$name")
     done
     # Versioned compilers, such as gcc-12.
@@ -55,24 +65,28 @@ hl_freeze() {
         set -o pipefail
         mkdir -p "$hl_run/work" && cd "$hl_tree/src" &&
             tar -cf - --exclude='*.o' --exclude='lib*.a' --exclude=CMakeFiles . | tar -xf - -C "$hl_run/work"
-    ) || hl_fail "cannot copy the build to $hl_run; is the disk full?"
+    ) || hl_fail "cannot copy the build to $hl_run:"
 }
 
-# hl_find NAME: a program's path, from the working folder, the project, the build folder or the PATH.
+# hl_find NAME: sets $hl_found to a program in the working folder, the project, the build folder or
+# the PATH.
 hl_find() {
     local folder
-    for folder in . "$hl_run/work" "$hl_run/work/$hl_build_dir"; do
-        [[ $1 != /* && -f $folder/$1 ]] && { echo "$folder/${1#./}"; return; }
+    for folder in "$PWD" "$hl_run/work" "$hl_run/work/$hl_build_dir"; do
+        hl_found=$folder/${1#./}
+        [[ $1 != /* && -f $hl_found ]] && return
     done
-    type -P -- "$1"
+    hl_found=$(type -P -- "$1")
 }
 
-# hl_require KEY NAME: sets $hl_found to a program that can be run.
+# hl_require KEY NAME: as hl_find, for a program that must exist.
 hl_require() {
-    local built
-    if ! hl_found=$(hl_find "$2"); then
-        built=$(cd "$hl_run/work" && find . -type f -perm -u+x -newer "$hl_run/shim.sh" ! -name '*.so*' | head -n 5)
-        hl_fail "there is no $2 on the target. Check \`$1\` and \`build\` in heatline.toml${built:+; the build made ${built//$'\n'/, }}"
+    local file built=()
+    if ! hl_find "$2"; then
+        while ((${#built[@]} < 5)) && IFS= read -r -d '' file; do
+            [[ $(head -c 4 "$hl_run/work/$file" | tr -d '\0') == $'\177ELF' ]] && built+=("./$file")
+        done < <(find "$hl_run/work" -type f -perm -u+x ! -name '*.so*' -printf '%P\0')
+        hl_fail "there is no $2 on the target. Check \`$1\` and \`build\` in heatline.toml${built:+; the build made ${built[*]}}"
     fi
     [[ -x $hl_found ]] || hl_fail "$2 may not be executed; give it permission with chmod +x"
 }

@@ -9,14 +9,6 @@ use crate::Plan;
 
 pub(crate) const JOB_SCRIPT: &str = "job.sh";
 
-/// GNU, LLVM, MPI wrappers, Intel, NVIDIA, Cray, AMD, Arm, IBM and Fujitsu.
-const COMPILERS: &str = "cc c++ gcc g++ gfortran f77 f95 clang clang++ flang flang-new \
-    mpicc mpicxx mpic++ mpiCC mpifort mpif90 mpif77 h5cc h5fc h5pcc h5pfc \
-    icc icpc ifort icx icpx ifx mpiicc mpiicpc mpiifort mpiicx mpiicpx mpiifx \
-    nvc nvc++ nvfortran nvcc pgcc pgc++ pgf90 pgfortran CC ftn amdclang amdclang++ amdflang hipcc \
-    armclang armclang++ armflang xlc xlC xlf xlf90 xlc_r xlC_r xlf90_r \
-    fcc FCC frt fccpx FCCpx frtpx mpifcc mpiFCC mpifrt mpifccpx mpiFCCpx mpifrtpx strip";
-
 /// Every file that a run's folder starts with, by name.
 pub(crate) fn run_files(
     plan: &Plan,
@@ -48,19 +40,12 @@ pub(crate) fn build_script(plan: &Plan) -> String {
     script.environment(plan);
     if let Some(build) = &launch.build {
         script.line("(");
-        script.line(format!(
-            "hl_use_shims {}",
-            words(
-                COMPILERS
-                    .split_whitespace()
-                    .chain(launch.compilers.iter().flatten().map(String::as_str))
-            )
-        ));
+        script.line(format!("hl_use_shims {}", words(launch.compilers.iter().flatten())));
         script.line(
             "cd \"$hl_tree/src\" && mkdir -p \"./$hl_build_dir\" && cd \"./$hl_build_dir\" || exit",
         );
         script.line(format!("eval {}", user_shell(build)));
-        script.line(") || hl_fail \"the build failed with exit status $?\"");
+        script.line(") || hl_fail \"the build failed with exit status $?:\"");
         script.line("hl_keep_logs");
     }
     script.line("hl_freeze");
@@ -79,7 +64,7 @@ pub(crate) fn build_script(plan: &Plan) -> String {
     }
     script.line("hl_freeze_libraries \"$hl_found\"");
     if plan.recipe().records() {
-        script.line("ln -s \"$(realpath \"$hl_found\")\" \"$hl_run/check/executable\" || exit");
+        script.line("ln -s \"$hl_found\" \"$hl_run/check/executable\" || exit");
     }
     script.line("cd \"$hl_run\" || exit");
     script.line(plan.recipe().prepare());
@@ -104,7 +89,9 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     script.line("trap : TERM");
     script.line("cd work || exit");
     script.environment(plan);
-    script.enter_workdir(plan);
+    if launch.workdir.is_some() || !plan.setup().is_empty() {
+        script.enter_workdir(plan);
+    }
     script.line(format!(
         "export OMP_NUM_THREADS={} HEATLINE_RANKS={}",
         plan.threads(),
@@ -142,9 +129,8 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     };
     let (program, args) = (quote(plan.program()), words(launch.args.iter().flatten()));
     let stdin = quote(launch.stdin.as_deref().unwrap_or("/dev/null"));
-    script.line(format!(
-        "{launcher}/bin/bash \"$hl_run/rank.sh\" \"$(hl_find {program})\" {args} <{stdin}"
-    ));
+    script.line(format!("hl_find {program}"));
+    script.line(format!("{launcher}/bin/bash \"$hl_run/rank.sh\" \"$hl_found\" {args} <{stdin}"));
     script.0
 }
 
@@ -194,7 +180,7 @@ struct Script(String);
 impl Script {
     fn line(&mut self, line: impl AsRef<str>) {
         if !line.as_ref().is_empty() {
-            self.0 += line.as_ref();
+            self.0 += line.as_ref().trim_end_matches(' ');
             self.0.push('\n');
         }
     }
@@ -213,7 +199,7 @@ impl Script {
         }
         for setup in plan.setup() {
             self.line(format!(
-                "eval {} || hl_fail \"setup failed with exit status $?\"",
+                "eval {} || hl_fail \"setup failed with exit status $?:\"",
                 user_shell(&setup)
             ));
         }

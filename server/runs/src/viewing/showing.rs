@@ -245,6 +245,7 @@ impl Showing {
         let mut row = self.row(function.function, function.costs);
         (row.calls, row.recursive_calls, row.spread) =
             (function.calls, function.recursive_calls, function.spread.map(spread));
+        row.inlined = function.inlined.then_some(true);
         row
     }
 

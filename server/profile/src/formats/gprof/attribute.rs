@@ -2,7 +2,6 @@
 
 use std::ops::Range;
 
-use object::Object;
 use rustc_hash::FxHashMap;
 
 use super::gmon::{Arc, Gmon};
@@ -36,7 +35,7 @@ impl<'a> Attribution<'a> {
     /// `None` if the calls do not fit the program's code.
     pub(super) fn values(&mut self, rank: u32, gmon: &Gmon) -> Option<RankValues> {
         let mut counts = Vec::with_capacity(gmon.arcs.len());
-        for &(arc, count) in &gmon.arcs {
+        for &(arc, count) in gmon.arcs.iter().filter(|(arc, _)| gmon.range.contains(arc.to)) {
             let calls = match self.arcs.get(&arc) {
                 Some(calls) => calls.clone(),
                 None => self.add_arc(arc)?,
@@ -81,7 +80,7 @@ impl<'a> Attribution<'a> {
         if !self.follows_a_call(callee, arc.to) {
             return None;
         }
-        let rounding = if self.binary.elf.is_64() { 16 } else { 8 };
+        let rounding = 2 * super::pointer_width(self.binary) as u64;
         let returns = arc.from..arc.from.saturating_add(rounding);
         let near = self
             .instructions_where(returns.start.saturating_sub(1)..returns.end, |instruction| {

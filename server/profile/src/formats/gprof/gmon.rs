@@ -28,6 +28,11 @@ pub(super) struct Range {
 }
 
 impl Range {
+    /// A call of a shared library that was built with `-pg` ends outside.
+    pub(super) fn contains(&self, address: u64) -> bool {
+        (self.low..self.high).contains(&address)
+    }
+
     /// The first address of a bin. glibc fills bin `((pc - low) / 2 * scale) >> 16`, with a scale
     /// that it rounds in single precision, so bins are not quite evenly spaced.
     pub(super) fn bin_start(&self, bin: u32) -> u64 {
@@ -64,12 +69,13 @@ pub(super) enum Problem {
     OtherMachine,
 }
 
+pub(super) fn range(bytes: &[u8], big_endian: bool, pointer: usize) -> Result<Range, Problem> {
+    Input::after_header(bytes, big_endian)?.range(pointer)
+}
+
 /// The file does not state the width of a pointer; the program does.
 pub(super) fn parse(bytes: &[u8], big_endian: bool, pointer: usize) -> Result<Gmon, Problem> {
-    if is_big_endian(bytes) != Some(big_endian) {
-        return Err(Problem::OtherMachine);
-    }
-    let mut input = Input { rest: bytes.get(HEADER_LENGTH..).ok_or(Problem::Cut)?, big_endian };
+    let mut input = Input::after_header(bytes, big_endian)?;
     let range = input.range(pointer)?;
     let mut samples = Vec::new();
     let mut add = |input: &mut Input| -> Option<()> {
@@ -117,6 +123,13 @@ struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
+    fn after_header(bytes: &'a [u8], big_endian: bool) -> Result<Self, Problem> {
+        if is_big_endian(bytes) != Some(big_endian) {
+            return Err(Problem::OtherMachine);
+        }
+        Ok(Self { rest: bytes.get(HEADER_LENGTH..).ok_or(Problem::Cut)?, big_endian })
+    }
+
     fn take(&mut self, length: usize) -> Option<&'a [u8]> {
         self.rest.split_off(..length)
     }

@@ -46,7 +46,7 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
     let mut attribution = Attribution::new(&binary, &sections)?;
 
     let (mut ranks, mut used, mut refused) = (Vec::<RankValues>::new(), Vec::new(), Vec::new());
-    let (mut fullest_bin, mut cut) = (0, Vec::new());
+    let (mut fullest_bin, mut cut, mut calls_library) = (0, Vec::new(), false);
     for batch in files.chunks(BATCH) {
         let parsed: Vec<_> = batch.par_iter().map(|(_, file)| load(file, &binary)).collect();
         for ((rank, file), gmon) in batch.iter().zip(parsed) {
@@ -54,6 +54,7 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
                 fullest_bin =
                     gmon.samples.iter().fold(fullest_bin, |most, sample| most.max(sample.1));
                 cut.extend(gmon.arcs_cut.then_some(file));
+                calls_library |= gmon.arcs.iter().any(|(arc, _)| !gmon.range.contains(arc.to));
                 attribution.values(*rank, &gmon).ok_or_else(|| stranger(file, &exe))
             });
             match (values, ranks.last_mut()) {
@@ -67,7 +68,7 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
                 }
                 (Ok(values), _) => ranks.push(values),
             }
-            used.push(file.clone());
+            used.push((format!("gmon.out.rank-{rank}.{}", used.len()), file.clone()));
         }
     }
     if ranks.is_empty() {
@@ -87,6 +88,9 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
             "{} is truncated within its call counts: self times are right, but calls and totals are too low",
             file.display()
         ));
+    }
+    if calls_library {
+        warnings.push("gprof cannot see shared libraries, even those built with -pg, and the program calls one. Link it statically to see its time".to_owned());
     }
     if fullest_bin > u16::MAX / 2 {
         warnings.push(
@@ -134,9 +138,8 @@ fn weaknesses(profile: &Profile) -> Vec<String> {
 
 fn load(file: &Path, binary: &Binary) -> Result<Gmon, Error> {
     let bytes = std::fs::read(file).map_err(Error::io(file))?;
-    let pointer = if binary.elf.is_64() { 8 } else { 4 };
-    match gmon::parse(&bytes, !binary.elf.is_little_endian(), pointer) {
-        Ok(gmon) if covers_the_code(&gmon, binary) => Ok(gmon),
+    match gmon::parse(&bytes, !binary.elf.is_little_endian(), pointer_width(binary)) {
+        Ok(gmon) if covers_the_code(gmon.range, binary) => Ok(gmon),
         Ok(_) | Err(Problem::OtherMachine) => Err(stranger(file, binary.path)),
         Err(Problem::Cut) => Err(Error::file(
             file,
@@ -148,9 +151,13 @@ fn load(file: &Path, binary: &Binary) -> Result<Gmon, Error> {
 
 /// gmon.out holds no identity of its program, but its range ends where the program's code does,
 /// rounded up to a few bytes.
-fn covers_the_code(gmon: &Gmon, binary: &Binary) -> bool {
+fn covers_the_code(range: gmon::Range, binary: &Binary) -> bool {
     let end = binary.text_end.unwrap_or_else(|| binary.code_end());
-    gmon.range.high.checked_sub(end).is_some_and(|slack| slack < 8)
+    range.high.checked_sub(end).is_some_and(|slack| slack < 8)
+}
+
+fn pointer_width(binary: &Binary) -> usize {
+    if binary.elf.is_64() { 8 } else { 4 }
 }
 
 fn stranger(file: &Path, exe: &Path) -> Error {
@@ -164,11 +171,15 @@ fn stranger(file: &Path, exe: &Path) -> Error {
 
 /// The one program beside a gmon.out, or a folder up, that fits it.
 fn find_program(file: &Path) -> Result<PathBuf, Error> {
+    let head = map_file(file)?;
     let fits = |candidate: &PathBuf| -> Option<()> {
         let bytes = map_file(candidate).ok()?;
         let binary =
             Binary::parse(candidate, &bytes).ok().filter(|binary| !binary.is_stripped())?;
-        load(file, &binary).ok().map(drop)
+        // A truncated file is reported as such once its program is known.
+        let range =
+            gmon::range(&head, !binary.elf.is_little_endian(), pointer_width(&binary)).ok()?;
+        covers_the_code(range, &binary).then_some(())
     };
     let absolute = std::path::absolute(file).map_err(Error::io(file))?;
     for folder in absolute.ancestors().skip(1).take(2) {

@@ -1,5 +1,6 @@
 //! gprof's text report, in its GNU and BSD layouts: the flat profile, the call graph, or both.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
@@ -63,7 +64,13 @@ pub(crate) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
             "a text report has no source lines{unused}. For those, give gmon.out and the program"
         ));
     }
-    Ok(Reading { profile, warnings, exe: None, partial: report.is_cut, files })
+    Ok(Reading {
+        profile,
+        warnings,
+        exe: None,
+        partial: report.is_cut,
+        files: vec![("report.txt".to_owned(), file.clone())],
+    })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -233,7 +240,7 @@ fn build(report: &Report) -> (Builder, RankValues) {
     // The flat profile has the times of every function; the graph leaves some out.
     let mut flat_rows: FxHashMap<&str, Vec<&Row>> = FxHashMap::default();
     report.flat.iter().for_each(|row| flat_rows.entry(row.name).or_default().push(row));
-    let mut spots = FxHashMap::default();
+    let (mut spots, mut unexplained) = (FxHashMap::default(), BTreeMap::new());
     for entry in &report.entries {
         let namesakes = flat_rows.entry(entry.name).or_default();
         let same = namesakes
@@ -244,6 +251,7 @@ fn build(report: &Report) -> (Builder, RankValues) {
         let spot = spot(&mut builder, entry.name);
         spots.insert(entry.index, spot);
         values.costs.push((builder.spots.intern(spot), flat.unwrap_or(entry).seconds));
+        unexplained.insert(entry.index, flat.unwrap_or(entry).calls);
     }
     for name in report.flat.iter().map(|row| row.name) {
         for row in flat_rows.remove(name).unwrap_or_default() {
@@ -252,6 +260,13 @@ fn build(report: &Report) -> (Builder, RankValues) {
             values.counts_without_caller.extend((row.calls > 0).then_some((spot.node, row.calls)));
         }
     }
+    for (_, callee, count) in report.arcs.iter().filter(|(caller, callee, _)| caller != callee) {
+        unexplained.entry(Some(*callee)).and_modify(|calls| *calls = calls.saturating_sub(*count));
+    }
+    // gprof leaves some callers out of the graph, but still counts their calls.
+    values
+        .counts_without_caller
+        .extend(unexplained.iter().map(|(index, calls)| (spots[index].node, *calls)));
     for (caller, callee, count) in &report.arcs {
         if let Some((caller, callee)) = spots.get(&Some(*caller)).zip(spots.get(&Some(*callee))) {
             let call = builder.call(*caller, callee.node);

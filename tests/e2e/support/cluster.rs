@@ -1,0 +1,138 @@
+//! One test cluster for all tests of the process.
+
+use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::OnceLock;
+
+use super::{Project, eventually, have, repository, shell};
+
+/// The test cluster, or the end of the test where it cannot run.
+macro_rules! cluster {
+    () => {
+        match crate::support::cluster::get() {
+            Some(cluster) => cluster,
+            None => return,
+        }
+    };
+}
+
+pub(crate) struct Cluster {
+    pub folder: PathBuf,
+    /// It takes the cluster down when its input closes, however the tests end.
+    _keeper: Child,
+}
+
+pub(crate) fn get() -> Option<&'static Cluster> {
+    static CLUSTER: OnceLock<Cluster> = OnceLock::new();
+    have(&["sshd", "ssh", "slurmctld", "slurmd", "munged", "mpicc", "ss", "/etc/profile.d/lmod.sh"])
+        .then(|| CLUSTER.get_or_init(start))
+}
+
+fn start() -> Cluster {
+    let folder = tempfile::Builder::new().prefix("hl").tempdir().unwrap().keep();
+    let script = r#"for port in 22100 22300 22500 22700; do TEST_CLUSTER_PORT=$port "$0" up "$1" && break; done || exit
+        trap '' INT; cat >/dev/null; "$0" down "$1"; rm -rf "$1""#;
+    let mut keeper = Command::new("bash");
+    keeper.args(["-c", script]).arg(repository().join("tests/cluster/test-cluster")).arg(&folder);
+    let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let first_line = BufReader::new(keeper.stdout.take().unwrap()).lines().next();
+    assert!(first_line.is_some(), "the test cluster did not start");
+    Cluster { folder, _keeper: keeper }
+}
+
+impl Cluster {
+    /// Adds the target "c" to a project, and sends its launch there.
+    pub(crate) fn serve(&self, project: &Project, lines: &str) {
+        let launch = project.read("heatline.toml").replacen("]\n", "]\ntarget = \"c\"\n", 1);
+        let default = |key: &str, value: String| {
+            if lines.contains(&format!("{key} =")) {
+                String::new()
+            } else {
+                format!("{key} = {value}\n")
+            }
+        };
+        let defaults = [
+            default("host", "\"cluster\"".to_owned()),
+            default("ssh-config", format!("{:?}", self.folder.join("ssh_config"))),
+            default("modules", "[\"openmpi\"]".to_owned()),
+        ];
+        project.write(
+            "heatline.toml",
+            &format!("{launch}\n[target.c]\n{}{lines}\n", defaults.concat()),
+        );
+    }
+
+    #[track_caller]
+    pub(crate) fn slurm(&self, command: &str) -> String {
+        shell(&self.folder, &format!("export SLURM_CONF=$PWD/slurm.conf; {command}"))
+    }
+
+    /// The states of the jobs that were submitted for a run.
+    pub(crate) fn jobs_of(&self, run: &serde_json::Value) -> Vec<String> {
+        let jobs = self.slurm("squeue -h -t all -o '%j %T'");
+        let own = jobs.lines().filter(|job| job.contains(run["id"].as_str().unwrap()));
+        own.map(|job| job.split(' ').nth(1).unwrap().to_owned()).collect()
+    }
+
+    /// Another sshd for the same account, with a home of its own and these lines first in its configuration.
+    pub(crate) fn login_node(&self, folder: &Path, lines: &str) -> LoginNode {
+        let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+        let home = folder.join("home");
+        std::fs::create_dir_all(&home).unwrap();
+        let usual = std::fs::read_to_string(self.folder.join("ssh/cluster.sshd_config")).unwrap();
+        let usual: Vec<&str> = usual
+            .lines()
+            .filter(|line| !line.starts_with("ListenAddress") && !line.starts_with("SetEnv"))
+            .collect();
+        let environment = format!(
+            "SetEnv HOME={} SLURM_CONF={}/slurm.conf",
+            home.display(),
+            self.folder.display()
+        );
+        let config = folder.join(format!("sshd-{port}"));
+        std::fs::write(
+            &config,
+            format!(
+                "{lines}\nListenAddress 127.0.0.1:{port}\n{environment}\n{}\n",
+                usual.join("\n")
+            ),
+        )
+        .unwrap();
+        let sshd = Command::new("/usr/sbin/sshd")
+            .args(["-D", "-E", "/dev/null", "-f"])
+            .arg(&config)
+            .spawn()
+            .unwrap();
+        eventually("sshd", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
+        LoginNode { port, home, sshd }
+    }
+
+    pub(crate) fn host_key(&self) -> String {
+        std::fs::read_to_string(self.folder.join("ssh/host_ed25519.pub")).unwrap()
+    }
+}
+
+pub(crate) struct LoginNode {
+    pub port: u16,
+    pub home: PathBuf,
+    sshd: Child,
+}
+
+impl LoginNode {
+    /// Ends this sshd's sessions, as a broken network would.
+    pub(crate) fn drop_connections(&self) {
+        shell(
+            Path::new("/"),
+            &format!("kill -KILL $(cat /proc/{0}/task/{0}/children)", self.sshd.id()),
+        );
+    }
+}
+
+impl Drop for LoginNode {
+    fn drop(&mut self) {
+        let _ = self.sshd.kill();
+        let _ = self.sshd.wait();
+    }
+}
