@@ -186,15 +186,21 @@ fn a_forked_child_does_not_count_its_parents_time_again() {
 #[test]
 fn openmp_bodies_and_local_cpp_functions_keep_their_written_names() {
     needs!("g++");
-    let project = spinning("build = \"g++ -O2 -fopenmp omp.cc -o prog\"");
-    let source = "#include <cmath>\n#include <vector>\nnamespace sim {\n__attribute__((noinline)) static double work(std::vector<double> &v, int n) {
+    for inlining in ["noinline)) static", "always_inline)) static inline", "always_inline))"] {
+        let project = spinning("build = \"g++ -O2 -fopenmp omp.cc -o prog\"");
+        let source = "#include <cmath>\n#include <vector>\nnamespace sim {\n__attribute__((noinline)) static double work(std::vector<double> &v, int n) {
         #pragma omp parallel for\nfor (int i = 0; i < n; i++) v[i & 63] = 1 + 1 / (1 + v[(i + 63) & 63]);\nreturn v[0]; } }
         int main(int argc, char **) { std::vector<double> v(64); return sim::work(v, 40000000 * argc) < 0; }\n";
-    project.write("omp.cc", source);
-    project.json(&["run"]);
-    let tree = project.json(&["report", "--view", "top-down"]);
-    let work = &row(&tree, "main")["children"][0];
-    assert!(work["name"].as_str().unwrap().starts_with("sim::work(std::vector<double"), "{tree:#}");
-    assert!(number(&work["total"]) > 0.9 * number(&tree["total"]), "{tree:#}");
-    assert!(rows(&project.json(&["report"])).iter().all(|row| row["file"] == "omp.cc"));
+        project.write("omp.cc", &source.replace("noinline)) static", inlining));
+        project.json(&["run"]);
+        let tree = project.json(&["report", "--view", "top-down"]);
+        let work = &row(&tree, "main")["children"][0];
+        assert!(
+            work["name"].as_str().unwrap().starts_with("sim::work(std::vector<double"),
+            "{tree:#}"
+        );
+        assert!(number(&work["total"]) > 0.9 * number(&tree["total"]), "{tree:#}");
+        assert!(rows(&project.json(&["report"])).iter().all(|row| row["file"] == "omp.cc"));
+        assert_eq!(work["line"], 4);
+    }
 }

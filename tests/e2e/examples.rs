@@ -72,7 +72,7 @@ fn the_cmake_example_shows_its_imbalance_on_two_slurm_nodes() {
     needs!("cmake");
     let (cluster, project) = (cluster!(), Project::example("particles"));
     project.append("heatline.toml", "nodes = 2\ntime = \"00:10:00\"\n");
-    cluster.serve(&project, "queue = \"batch\"\ndir = \"$HOME/scratch\"");
+    cluster.serve(&project, "queue = \"batch\"\ndir = \"$HOME/scratch%j\"");
     let run = &project
         .heatline(&["run", "--json"])
         .exits(0)
@@ -97,7 +97,7 @@ fn the_cmake_example_shows_its_imbalance_on_two_slurm_nodes() {
     );
 
     let folder = project.record().unwrap()["remote"]["run"].as_str().unwrap().to_owned();
-    assert!(folder.starts_with(cluster.folder.join("home/scratch").to_str().unwrap()));
+    assert!(folder.starts_with(cluster.folder.join("home/scratch%j").to_str().unwrap()));
     let preview = &project.json(&["run", "--dry-run"])[0];
     assert_eq!(preview["jobScript"], std::fs::read_to_string(format!("{folder}/job.sh")).unwrap());
     assert_eq!(

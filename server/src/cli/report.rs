@@ -127,7 +127,7 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
             unless_equal(row.total, row.own, summary),
             spread(row),
             place(row.file.as_deref(), row.line),
-            shorten(&one_line(&row.name), 32),
+            shorten(&one_line(&row.name), 36),
             source,
         ];
         table.push([lead(row.own, summary), rest.into()].concat());

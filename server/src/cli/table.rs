@@ -56,15 +56,23 @@ impl Table {
     }
 }
 
-/// Keeps both ends of a long name, which tell more than its middle.
+/// Gives up a long name's parameters first, and then its start, which is a scope or a return type.
 pub(super) fn shorten(name: &str, most: usize) -> String {
-    let characters: Vec<char> = name.chars().collect();
-    if characters.len() <= most {
-        return name.to_owned();
+    let length = |name: &str| name.chars().count();
+    let mut depth = 0;
+    let opens_parameters = |(_, character): &(usize, char)| {
+        depth += i32::from(*character == ')') - i32::from(*character == '(');
+        *character == '(' && depth == 0
+    };
+    let name =
+        match name.char_indices().rev().find(opens_parameters).filter(|_| length(name) > most) {
+            Some((open, _)) => format!("{}(…)", &name[..open]),
+            None => name.to_owned(),
+        };
+    match length(&name).saturating_sub(most) {
+        0 => name,
+        excess => ['…'].into_iter().chain(name.chars().skip(excess + 1)).collect(),
     }
-    let (start, end) =
-        (&characters[..most * 2 / 3], &characters[characters.len() - (most - 1) / 3..]);
-    start.iter().chain(&['…']).chain(end).collect()
 }
 
 /// From yellow to red with the share of the whole.

@@ -32,8 +32,8 @@ pub(crate) fn have(programs: &[&str]) -> bool {
 
 /// The test runner would hide an `eprintln!`.
 pub(crate) fn skip(why: &str) {
-    writeln!(std::io::stderr(), "SKIPPED {}: {why}", std::thread::current().name().unwrap())
-        .unwrap();
+    let line = format!("SKIPPED {}: {why}\n", std::thread::current().name().unwrap());
+    std::io::stderr().write_all(line.as_bytes()).unwrap();
 }
 
 pub(crate) fn repository() -> &'static Path {

@@ -67,8 +67,12 @@ fi"#
 
     fn submit_command(&self, job_name: &str, script: &str, log: &str) -> String {
         let (job_name, script, log) = (quote(job_name), quote(script), quote(log));
+        // Slurm expands % in the whole path of the log, unless that holds a backslash, which it unescapes.
         format!(
-            "sbatch --parsable --job-name={job_name} --chdir=. --output={log} --error={log} --open-mode=append --no-requeue {script}"
+            r#"log=$PWD/{log}
+            if [[ $log == *\\* ]]; then log=${{log//\\/\\\\}}; else log=${{log//%/%%}}; fi
+            sbatch --parsable --job-name={job_name} --chdir=. --output="$log" --error="$log" --open-mode=append \
+                --no-requeue {script}"#
         )
     }
 

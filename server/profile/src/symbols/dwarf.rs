@@ -5,6 +5,7 @@ use std::cell::OnceCell;
 
 use gimli::{AttributeValue, DebugInfoOffset, UnitOffset, UnitRef};
 use object::{Object, ObjectSection};
+use rustc_hash::FxHashMap;
 
 use super::Binary;
 use crate::{Error, normalize};
@@ -58,10 +59,15 @@ pub(super) struct Definition<'a> {
     pub line: Option<u32>,
 }
 
+/// By a function's bare name: the entry of each inlined copy, and an address in it.
+pub(super) type InlinedCopies<'a> = FxHashMap<Cow<'a, str>, Vec<(UnitOffset, u64)>>;
+
+type LazyUnit<'a> = OnceCell<Option<gimli::Unit<Slice<'a>>>>;
+
 /// Finds definitions, also where link-time optimisation left them in another unit.
 pub(super) struct Definitions<'a> {
     dwarf: gimli::Dwarf<Slice<'a>>,
-    units: Vec<(gimli::UnitHeader<Slice<'a>>, OnceCell<Option<gimli::Unit<Slice<'a>>>>)>,
+    units: Vec<(gimli::UnitHeader<Slice<'a>>, LazyUnit<'a>)>,
 }
 
 impl<'a> Definitions<'a> {
@@ -103,6 +109,21 @@ impl<'a> Definitions<'a> {
             };
         }
         definition
+    }
+
+    pub(super) fn inlined_copies(&self, unit: UnitRef<Slice<'a>>) -> InlinedCopies<'a> {
+        let (mut copies, mut entries) = (InlinedCopies::default(), unit.entries());
+        while let Ok(Some(entry)) = entries.next_dfs() {
+            if entry.tag() == gimli::DW_TAG_inlined_subroutine
+                && let Ok(mut ranges) = unit.die_ranges(entry)
+                && let Some(range) =
+                    std::iter::from_fn(|| ranges.next().ok()?).find(|range| range.begin < range.end)
+                && let Some(name) = self.find(unit, entry.offset()).name
+            {
+                copies.entry(name).or_default().push((entry.offset(), range.begin));
+            }
+        }
+        copies
     }
 
     fn entry_at(&self, offset: DebugInfoOffset) -> Option<(UnitRef<'_, Slice<'a>>, UnitOffset)> {

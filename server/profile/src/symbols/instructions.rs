@@ -65,7 +65,7 @@ fn x86(bits: u32, code: &[u8], start: u64) -> Vec<Instruction> {
 fn walk(
     mut code: &[u8],
     mut start: u64,
-    next: fn(&[u8], u64) -> Option<(u8, Kind)>,
+    next: impl Fn(&[u8], u64) -> Option<(u8, Kind)>,
 ) -> Vec<Instruction> {
     let mut instructions = Vec::new();
     while let Some((length, kind)) = next(code, start) {

@@ -43,9 +43,22 @@ pub(crate) fn display(symbol: &str, fortran: bool) -> String {
     })
 }
 
+/// The name without scope and parameters, as debug information gives it.
+pub(crate) fn bare(symbol: &str, fortran: bool) -> String {
+    let options = cpp_demangle::DemangleOptions::new().no_params().no_return_type();
+    let cpp = cpp_demangle::Symbol::new(symbol).ok().filter(|_| symbol.starts_with("_Z"));
+    let name = cpp
+        .and_then(|cpp| cpp.demangle_with_options(&options).ok())
+        .unwrap_or_else(|| display(symbol, fortran));
+    // Template arguments may hold scopes of their own.
+    let scope =
+        name.split('<').next().and_then(|head| head.rfind("::")).map_or(0, |colons| colons + 2);
+    name[scope..].to_owned()
+}
+
 /// Whether a symbol shows that the program is written in Fortran.
 pub(crate) fn is_fortran(symbol: &str) -> bool {
-    symbol == "MAIN__" || symbol.starts_with("__") && symbol.contains("_MOD_")
+    origin(symbol) == "MAIN__" || symbol.starts_with("__") && symbol.contains("_MOD_")
 }
 
 #[cfg(test)]

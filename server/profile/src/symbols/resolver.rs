@@ -1,9 +1,9 @@
 //! Turns addresses into the nodes and lines of a profile.
 
 use gimli::{UnitOffset, UnitRef};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dwarf::{Definitions, Sections, Slice};
+use super::dwarf::{Definitions, InlinedCopies, Sections, Slice};
 use super::{Binary, Symbol, names};
 use crate::model::{Builder, FileId, Function, FunctionId, NodeId, Site, Spot};
 use crate::{Error, normalize};
@@ -12,8 +12,11 @@ pub(crate) struct Resolver<'a> {
     binary: &'a Binary<'a>,
     context: addr2line::Context<Slice<'a>>,
     definitions: Definitions<'a>,
-    table: Table<'a>,
-    by_symbol: FxHashMap<u64, FunctionId>,
+    table: Table,
+    by_symbol: FxHashMap<u64, NodeId>,
+    /// The starts of the functions whose own code is known to have been entered.
+    pub called: FxHashSet<u64>,
+    inlined_copies: FxHashMap<gimli::UnitSectionOffset, InlinedCopies<'a>>,
     /// Symbols other than OpenMP bodies, by the name of their origin. Filled on first need.
     originals: FxHashMap<&'a str, Vec<&'a Symbol<'a>>>,
     fortran: bool,
@@ -21,15 +24,13 @@ pub(crate) struct Resolver<'a> {
 
 /// The parts that change while addr2line's answers are borrowed.
 #[derive(Default)]
-struct Table<'a> {
+struct Table {
     builder: Builder,
     by_path: FxHashMap<String, FileId>,
     by_entry: FxHashMap<(gimli::UnitSectionOffset, UnitOffset), FunctionId>,
     /// Debug information gives static functions a bare name; their symbols add scope and parameters.
     /// `None` where the symbols of one definition disagree, as those of a local template do.
     fuller_names: FxHashMap<FunctionId, Option<String>>,
-    /// Functions by their bare name and file.
-    by_name: FxHashMap<(std::borrow::Cow<'a, str>, Option<FileId>), FunctionId>,
 }
 
 impl<'a> Resolver<'a> {
@@ -41,6 +42,8 @@ impl<'a> Resolver<'a> {
             definitions: Definitions::new(sections),
             table: Table::default(),
             by_symbol: FxHashMap::default(),
+            called: FxHashSet::default(),
+            inlined_copies: FxHashMap::default(),
             originals: FxHashMap::default(),
             fortran: binary.symbols.iter().any(|symbol| names::is_fortran(symbol.name)),
         })
@@ -62,12 +65,27 @@ impl<'a> Resolver<'a> {
 
     /// The node of the function that a symbol belongs to. All of a function's clones share it.
     pub(crate) fn node(&mut self, symbol: &Symbol) -> NodeId {
-        let function = self.function(symbol);
-        self.table.builder.node(function)
+        if let Some(node) = self.by_symbol.get(&symbol.start) {
+            return *node;
+        }
+        let is_outlined = names::is_outlined(symbol.name);
+        let function = if is_outlined { None } else { self.described(symbol) };
+        let function = function.unwrap_or_else(|| self.named(symbol));
+        let node = self.table.builder.node(function);
+        // Known before the owner is sought, which may lead back here.
+        self.by_symbol.insert(symbol.start, node);
+        let node = if is_outlined { self.owner(symbol).unwrap_or(node) } else { node };
+        self.by_symbol.insert(symbol.start, node);
+        node
     }
 
     /// The innermost node and line of the instruction at an address.
     pub(crate) fn spot(&mut self, address: u64) -> Spot {
+        self.spot_in(address, None)
+    }
+
+    /// The same, but no deeper than one inlined copy of a function.
+    fn spot_in(&mut self, address: u64, copy: Option<UnitOffset>) -> Spot {
         let Some(symbol) = self.binary.symbol_at(address) else {
             let function = Function { name: "(unknown code)".to_owned(), file: None, line: None };
             let function = self.table.builder.functions.intern(function);
@@ -91,60 +109,67 @@ impl<'a> Resolver<'a> {
                 let line = location.line.filter(|line| *line > 0)?;
                 Some(Site { file: self.table.file(location.file?), line })
             });
+            if copy.is_some() && copy == frame.dw_die_offset {
+                break;
+            }
         }
         spot
     }
 
-    fn function(&mut self, symbol: &Symbol) -> FunctionId {
-        if let Some(function) = self.by_symbol.get(&symbol.start) {
-            return *function;
-        }
-        let function = if names::is_outlined(symbol.name) {
-            self.owner(symbol)
-        } else {
-            self.described(symbol)
-        };
-        let function = function.unwrap_or_else(|| {
-            let file = self.first_file(symbol);
-            let function =
-                Function { name: names::display(symbol.name, self.fortran), file, line: None };
-            // With no file to tell them apart, two static functions may still share a name.
-            let has_namesakes = self
-                .originals(symbol.name)
-                .iter()
-                .filter(|other| other.name == symbol.name)
-                .count()
+    /// A function that only its symbol tells of.
+    fn named(&mut self, symbol: &Symbol) -> FunctionId {
+        let file = self.first_file(symbol);
+        let function =
+            Function { name: names::display(symbol.name, self.fortran), file, line: None };
+        // With no file to tell them apart, two static functions may still share a name.
+        let has_namesakes =
+            self.originals(symbol.name).iter().filter(|other| other.name == symbol.name).count()
                 > 1;
-            let functions = &mut self.table.builder.functions;
-            if has_namesakes { functions.add_apart(function) } else { functions.intern(function) }
-        });
-        self.by_symbol.insert(symbol.start, function);
-        function
+        let functions = &mut self.table.builder.functions;
+        if has_namesakes { functions.add_apart(function) } else { functions.intern(function) }
     }
 
     fn described(&mut self, symbol: &Symbol) -> Option<FunctionId> {
         let entry = frames(&self.context, symbol.start).last()?.dw_die_offset?;
         let unit = self.context.find_dwarf_and_unit(symbol.start).skip_all_loads()?;
         let function = self.table.described(&self.definitions, unit, entry);
-        if let Some(name) = names::demangle(symbol.name) {
-            let known =
-                self.table.fuller_names.entry(function).or_insert_with(|| Some(name.clone()));
-            known.take_if(|known| *known != name);
-        }
+        self.table.offer_name(function, symbol);
         Some(function)
     }
 
-    /// The function that an OpenMP construct was written in.
-    fn owner(&mut self, outlined: &Symbol) -> Option<FunctionId> {
+    /// The function that an OpenMP construct was written in. Its body is called by the OpenMP
+    /// library, so no call is recorded that would tell.
+    fn owner(&mut self, outlined: &Symbol) -> Option<NodeId> {
         let origin = names::origin(outlined.name);
         let distance = |symbol: &&&Symbol| symbol.start.abs_diff(outlined.start);
-        if let Some(&parent) = self.originals(origin).iter().min_by_key(distance) {
-            return Some(self.function(parent));
+        let parent = self.originals(origin).iter().min_by_key(distance).copied();
+        let is_inlined = parent.is_none_or(|parent| !self.called.contains(&parent.start));
+        let inlined = if is_inlined { self.inlined_owner(outlined) } else { None };
+        inlined.or_else(|| Some(self.node(parent?)))
+    }
+
+    fn inlined_owner(&mut self, outlined: &Symbol) -> Option<NodeId> {
+        let unit = self.context.find_dwarf_and_unit(outlined.start).skip_all_loads()?;
+        let all = self
+            .inlined_copies
+            .entry(unit.header.offset())
+            .or_insert_with(|| self.definitions.inlined_copies(unit));
+        let copies = all.get(&*names::bare(names::origin(outlined.name), self.fortran))?;
+        let &(entry, address) = copies.first()?;
+        let function = self.table.described(&self.definitions, unit, entry);
+        if copies
+            .iter()
+            .any(|copy| self.table.described(&self.definitions, unit, copy.0) != function)
+        {
+            return None;
         }
-        // The owner has no symbol, so it was inlined everywhere.
-        let (name, file) = (names::display(origin, self.fortran), self.first_file(outlined));
-        let bare = name.split('(').next()?.rsplit("::").next()?.to_owned();
-        self.table.by_name.get(&(bare.into(), file)).copied()
+        self.table.offer_name(function, outlined);
+        // Of several copies nothing says which ran, so the body stands apart as a root.
+        Some(if copies.len() == 1 {
+            self.spot_in(address, Some(entry)).node
+        } else {
+            self.table.builder.node(function)
+        })
     }
 
     fn originals(&mut self, name: &str) -> &[&'a Symbol<'a>] {
@@ -164,7 +189,14 @@ impl<'a> Resolver<'a> {
     }
 }
 
-impl<'a> Table<'a> {
+impl Table {
+    fn offer_name(&mut self, function: FunctionId, symbol: &Symbol) {
+        if let Some(name) = names::demangle(symbol.name) {
+            let known = self.fuller_names.entry(function).or_insert_with(|| Some(name.clone()));
+            known.take_if(|known| *known != name);
+        }
+    }
+
     fn file(&mut self, path: &str) -> FileId {
         if let Some(file) = self.by_path.get(path) {
             return *file;
@@ -174,7 +206,7 @@ impl<'a> Table<'a> {
         file
     }
 
-    fn described(
+    fn described<'a>(
         &mut self,
         definitions: &Definitions<'a>,
         unit: UnitRef<Slice<'a>>,
@@ -198,7 +230,6 @@ impl<'a> Table<'a> {
         let function =
             self.builder.functions.intern(Function { name, file, line: definition.line });
         self.by_entry.insert(key, function);
-        self.by_name.insert((bare, file), function);
         function
     }
 }

@@ -51,7 +51,7 @@ pub(super) fn find(files: &Files, top: &str) -> Found {
     );
     let build =
         format!("cmake -S {source} -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build -j4");
-    Found { build, programs, optimises: true, compilers: Vec::new() }
+    Found { build, programs, lacks: None, compilers: Vec::new() }
 }
 
 fn output_folder(chosen: &str, source: &str, folder: &str) -> String {

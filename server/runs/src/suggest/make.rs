@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use heatline_cluster::quote;
 
-use super::{FAMILIES, Files, Found, split};
+use super::{FAMILIES, Files, Found, is_source, split};
 
 /// Bounds the expansion of variables that refer to themselves or multiply.
 const MOST_EXPANSIONS: u32 = 500;
@@ -129,7 +129,7 @@ impl Makefile {
         rules.sort_by_key(|rule| !is_wanted(rule));
 
         let mut found = Found::default();
-        let mut flags: Vec<String> = Vec::new();
+        let mut levels: Vec<Option<String>> = Vec::new();
         for rule in rules {
             // make's own rule links objects that a target needs.
             let implicit = ["$(CC) $(CFLAGS) $(CXXFLAGS) $(FFLAGS) -o $@".to_owned()];
@@ -139,7 +139,8 @@ impl Makefile {
                     .needs
                     .split_whitespace()
                     .any(|need| need.ends_with(".o") || need.ends_with(".c"));
-            for command in if is_implicit { &implicit[..] } else { &rule.recipe } {
+            let lines = if is_implicit { &implicit[..] } else { &rule.recipe };
+            for command in lines.iter().flat_map(|line| line.split([';', '&'])).map(str::trim) {
                 let expanded = self.expand(command).replace("$@", &rule.target);
                 let words: Vec<&str> = expanded.split_whitespace().collect();
                 let is_known = |word: &&&str| {
@@ -155,7 +156,9 @@ impl Makefile {
                 if !found.compilers.iter().any(|known| known.0 == *compiler) {
                     found.compilers.push((compiler.to_string(), self.override_of(command)));
                 }
-                flags.extend(words.iter().map(|word| word.to_string()));
+                if words.iter().any(|word| ["-c", "$<"].contains(word) || is_source(word)) {
+                    levels.push(level(&expanded));
+                }
                 let links = !words.iter().any(|word| ["-c", "-shared", "-E", "-MM"].contains(word));
                 found.programs.extend(
                     output
@@ -168,10 +171,13 @@ impl Makefile {
                 );
             }
         }
-        let implicit = self.expand("$(CFLAGS) $(CXXFLAGS) $(FFLAGS)");
-        let mut words = flags.iter().map(String::as_str).chain(implicit.split_whitespace());
-        found.optimises =
-            words.any(|word| word.starts_with("-O") && word != "-O0" || word == "-fast");
+        if levels.is_empty() {
+            levels.push(level(&self.expand("$(CFLAGS) $(CXXFLAGS) $(FFLAGS)")));
+        }
+        // The flag overrules those before it, so it is the highest that the Makefile uses.
+        let highest =
+            if levels.iter().flatten().any(|level| level == "-O3") { "-O3" } else { "-O2" };
+        found.lacks = levels.contains(&None).then(|| highest.to_owned());
         found
     }
 
@@ -187,6 +193,11 @@ impl Makefile {
                 .join(" "),
         )
     }
+}
+
+fn level(command: &str) -> Option<String> {
+    let last = command.split_whitespace().rfind(|word| word.starts_with("-O") || *word == "-fast");
+    last.filter(|level| *level != "-O0").map(str::to_owned)
 }
 
 #[cfg(test)]
@@ -205,14 +216,14 @@ mod tests {
     #[test]
     fn the_default_goals_program_comes_first() {
         let text = "include site.mk\r\nCXX = $(MPI)\r\nEXE := sim\r\nF_ = -O3\r\n.PHONY: all\r\nall: $(EXE)\r\n\
-            check: t.o\r\n\t$(CXX) t.o -o $@\r\n%.o: %.cc\r\n\t@$(CXX) $(F_$(KIND)) -c $< -o $@\r\n$(EXE): a.o \\\r\n b.o\r\n\t${CXX} $^ -o $@ # link\r\n";
+            check: t.o\r\n\t$(CXX) t.o -o $@\r\n%.o: %.cc\r\n\t@$(CXX) $(F_$(KIND)) -c $< -o $@\r\n$(EXE): a.o \\\r\n b.o\r\n\techo linking && ${CXX} $^ -o $@; echo done\r\n";
         let compilers = vec![("mpig++".to_owned(), Some("CXX -DUSE_MPI".to_owned()))];
         assert_eq!(
             found(text),
             Found {
                 build: String::new(),
                 programs: vec!["sim".into(), "check".into()],
-                optimises: true,
+                lacks: None,
                 compilers
             }
         );
@@ -221,7 +232,10 @@ mod tests {
     #[test]
     fn an_implicit_link_counts_and_a_lack_of_optimisation_shows() {
         let found = found("CC = gcc\nCFLAGS = -g -O0\nsolver: solver.o grid.o\n");
-        assert_eq!((found.programs, found.optimises), (vec!["solver".to_owned()], false));
+        assert_eq!(
+            (found.programs, found.lacks),
+            (vec!["solver".to_owned()], Some("-O2".to_owned()))
+        );
     }
 
     proptest! {

@@ -71,18 +71,16 @@ impl Files {
         names
     }
 
-    fn sources(&self) -> Vec<&str> {
-        self.named(|name| {
-            name.rsplit_once('.')
-                .is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&&*ending.to_lowercase()))
-        })
-    }
-
     fn uses_mpi(&self) -> bool {
-        self.sources().into_iter().any(|name| {
+        self.named(is_source).into_iter().any(|name| {
             self.text(name).is_some_and(|text| text.to_lowercase().contains("mpi_init"))
         })
     }
+}
+
+fn is_source(name: &str) -> bool {
+    name.rsplit_once('.')
+        .is_some_and(|(_, ending)| SOURCE_ENDINGS.contains(&&*ending.to_lowercase()))
 }
 
 /// A path's folder, with its final slash, and its name.
@@ -95,7 +93,8 @@ struct Found {
     build: String,
     /// From the project's folder. The first is the likeliest.
     programs: Vec<String>,
-    optimises: bool,
+    /// The optimisation flag to add, where some sources are compiled with none.
+    lacks: Option<String>,
     /// The compilers that the build names, each with the variable that could override it.
     compilers: Vec<(String, Option<String>)>,
 }
@@ -118,7 +117,7 @@ impl Session<'_> {
         let mut notes = Vec::new();
         let mut found = found.unwrap_or_else(|| {
             notes.push("found no Makefile or CMakeLists.txt; set `build` to the command that builds the program".to_owned());
-            Found { optimises: true, ..Found::default() }
+            Found::default()
         });
 
         let configuration = self.project.configuration()?;
@@ -175,7 +174,7 @@ impl Session<'_> {
             program: Some(format!("./{program}")),
             ranks: uses_mpi.then_some(2),
             time: suggestions.scheduler.as_ref().map(|_| "00:10:00".to_owned()),
-            flags: (!found.optimises).then(|| vec!["-O2".to_owned()]),
+            flags: found.lacks.map(|flag| vec![flag]),
         });
         if configuration.launches().iter().any(|launch| launch.0 == suggestions.name) {
             suggestions.name += &format!(

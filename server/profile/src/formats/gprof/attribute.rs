@@ -34,6 +34,11 @@ impl<'a> Attribution<'a> {
 
     /// `None` if the calls do not fit the program's code.
     pub(super) fn values(&mut self, rank: u32, gmon: &Gmon) -> Option<RankValues> {
+        if self.resolver.called.is_empty() {
+            self.resolver.called.extend(
+                gmon.arcs.iter().filter_map(|(arc, _)| Some(self.binary.symbol_at(arc.to)?.start)),
+            );
+        }
         let mut counts = Vec::with_capacity(gmon.arcs.len());
         for &(arc, count) in gmon.arcs.iter().filter(|(arc, _)| gmon.range.contains(arc.to)) {
             let calls = match self.arcs.get(&arc) {

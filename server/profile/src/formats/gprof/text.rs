@@ -97,12 +97,14 @@ struct Row<'a> {
     calls: u64,
 }
 
+/// The indices of caller and callee, and the count.
+type IndexedArc = (u32, u32, u64);
+
 #[derive(Default)]
 struct Report<'a> {
     flat: Vec<Row<'a>>,
     entries: Vec<Row<'a>>,
-    /// The indices of caller and callee, and the count.
-    arcs: Vec<(u32, u32, u64)>,
+    arcs: Vec<IndexedArc>,
     is_cut: bool,
 }
 
@@ -301,7 +303,7 @@ index % time    self  children    called     name
 -----------------------------------------------
 ";
 
-    fn facts(text: &str) -> (Vec<(String, f64)>, Vec<(u32, u32, u64)>) {
+    fn facts(text: &str) -> (Vec<(String, f64)>, Vec<IndexedArc>) {
         let report = parse(text).unwrap();
         (report.flat.iter().map(|row| (row.name.to_owned(), row.seconds)).collect(), report.arcs)
     }
