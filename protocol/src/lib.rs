@@ -10,6 +10,7 @@ pub mod lsp;
 pub mod report;
 pub mod run;
 pub mod schema;
+pub mod viewer;
 
 /// Exchanged in `initialize`. It rises when methods or fields are added.
 pub const VERSION: u32 = 1;

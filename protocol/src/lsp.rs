@@ -198,7 +198,7 @@ crate::messages! {
     pub struct SuggestParams {
         /// The project.
         pub project: Option<String>,
-        /// A host to log in to, to ask for its scheduler and queues.
+        /// A target or an SSH host to log in to, to ask for its scheduler and queues.
         pub host: Option<String>,
     }
 
@@ -208,6 +208,8 @@ crate::messages! {
         pub name: String,
         /// A launch, from what the project holds.
         pub launch: Launch,
+        /// The keys of the launch's target, where that is not yet configured.
+        pub target: Option<Target>,
         /// The aliases of the user's SSH configuration.
         pub hosts: Vec<String>,
         /// The host's scheduler, if it has one.

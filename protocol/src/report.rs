@@ -144,5 +144,9 @@ crate::messages! {
         pub row: Row,
         /// The line has been edited since the run.
         pub stale: bool,
+        /// Its `own` against the hottest line's, from 0 to 1.
+        pub intensity: f64,
+        /// In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold.
+        pub label: Option<String>,
     }
 }

@@ -7,6 +7,7 @@ use crate::config::Config;
 use crate::lsp::*;
 use crate::report::{Annotation, Report};
 use crate::run::{Preview, Prompt, Run};
+use crate::viewer::{ExportParams, Flame, FlameParams, LocateParams};
 
 /// The schema of `heatline.toml`.
 pub fn config() -> Value {
@@ -46,6 +47,10 @@ pub fn protocol() -> Value {
         "details": FileParams => Option<String>,
         "hotLines": PageParams => Page,
         "callTree": PageParams => Page,
+        "viewerPage": ProjectParams => String,
+        "flame": FlameParams => Flame,
+        "locate": LocateParams => Option<Place>,
+        "export": ExportParams => String,
     };
     let server_requests = methods! {
         "prompt": Prompt => Answer,

@@ -3,6 +3,7 @@
 mod cli;
 mod figures;
 mod lsp;
+mod viewer;
 
 fn main() -> std::process::ExitCode {
     cli::main()

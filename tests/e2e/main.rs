@@ -14,3 +14,4 @@ mod reading;
 mod resuming;
 mod schemas;
 mod ssh;
+mod typescript;

@@ -1,6 +1,7 @@
 //! What is derived from the protocol crate does not drift from it. `HEATLINE_BLESS=1` rewrites it.
 
 use heatline_protocol::schema;
+use serde_json::Value;
 
 use crate::support::repository;
 
@@ -20,6 +21,34 @@ fn keep_in_step(path: &str, wanted: &str) {
 fn the_published_schemas_are_current() {
     keep_in_step("protocol/schemas/heatline-toml.json", &format!("{:#}\n", schema::config()));
     keep_in_step("protocol/schemas/protocol.json", &format!("{:#}\n", schema::protocol()));
+    keep_in_step(
+        "protocol/schemas/protocol.d.ts",
+        &crate::typescript::declarations(&schema::protocol()),
+    );
+}
+
+#[test]
+fn launch_json_may_override_every_key_of_a_launch() {
+    let path = "vscode-extension/package.json";
+    let mut manifest: Value =
+        serde_json::from_slice(&std::fs::read(repository().join(path)).unwrap()).unwrap();
+    let definitions = &schema::config()["definitions"];
+    let keys =
+        manifest["contributes"]["debuggers"][0]["configurationAttributes"]["launch"]["properties"]
+            .as_object_mut()
+            .unwrap();
+    keys.retain(|key, _| ["launch", "project"].contains(&key.as_str()));
+    for (key, schema) in definitions["Launch"]["properties"].as_object().unwrap() {
+        let mut schema = schema.as_object().unwrap().clone();
+        if let Some(choices) = schema.get_mut("anyOf") {
+            *choices = definitions["Lines"]["anyOf"].clone();
+        } else {
+            schema["type"] = schema["type"][0].clone();
+        }
+        schema.retain(|name, _| name != "format");
+        keys.insert(key.clone(), schema.into());
+    }
+    keep_in_step(path, &format!("{manifest:#}\n"));
 }
 
 #[test]

@@ -82,6 +82,15 @@ pub(super) enum Command {
         #[command(flatten)]
         source: Source,
     },
+    /// Write a profile as a file that opens without heatline
+    Export {
+        #[command(flatten)]
+        source: Source,
+        #[arg(long, default_value = "html", ignore_case = true, value_parser = ["html"])]
+        format: String,
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+    },
     /// Serve an editor on standard input and output
     Lsp {
         /// Accepted because many clients pass it

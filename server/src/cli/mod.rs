@@ -71,6 +71,9 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Remove { runs, here } => context.remove(&runs, here),
         Command::Import { paths, exe } => context.import(&paths, exe.as_deref()),
         Command::Report { source, view, top } => context.report(&context.show(&source)?, view, top),
+        Command::Export { source, format: _, output } => {
+            context.export(&context.show(&source)?, &output)
+        }
         Command::Annotate { file, source } => context.annotate(&context.show(&source)?, &file),
     }?;
     Ok(ExitCode::SUCCESS)
@@ -125,6 +128,14 @@ impl Context<'_> {
         Showing::new(Arc::new(loaded), source.metric.as_deref(), source.rank)
     }
 
+    fn export(&self, showing: &Showing, output: &std::path::Path) -> Result<()> {
+        showing.summary().warnings.iter().for_each(|warning| self.terminal.warn(warning));
+        crate::viewer::export(showing, output)?;
+        self.print(&serde_json::json!({ "file": output }), || {
+            format!("Wrote {}, with the project's sources inside.\n", output.display())
+        })
+    }
+
     fn init(&self, target: Option<&str>) -> Result<()> {
         let project = self.session.project;
         let configuration = project.configuration()?;
@@ -133,13 +144,12 @@ impl Context<'_> {
                 "{CONFIG_FILE} already has a launch; edit it, or add one for a cluster with --target"
             )));
         }
-        let (mut suggestions, mut new_target) = self.session.suggest(target)?;
-        if let Some(target) = &mut new_target {
-            target.scheduler = suggestions.scheduler.clone();
-            let advice = "found no scheduler there. If programs may run on that machine itself, add scheduler = \"none\" to the target";
-            suggestions.notes.extend(target.scheduler.is_none().then(|| advice.to_owned()));
+        let mut suggestions = self.session.suggest(target)?;
+        if suggestions.target.is_some() && suggestions.scheduler.is_none() {
+            let advice = "If programs may run on that machine itself, add scheduler = \"none\" to the target";
+            suggestions.notes.push(format!("found no scheduler there. {advice}"));
         }
-        configuration.add(&suggestions.name, &suggestions.launch, new_target.as_ref())?;
+        configuration.add(&suggestions.name, &suggestions.launch, suggestions.target.as_ref())?;
         suggestions.notes.iter().for_each(|note| self.terminal.warn(note));
         let path = project.root().join(CONFIG_FILE);
         self.print(&suggestions, || {

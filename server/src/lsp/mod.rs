@@ -7,6 +7,7 @@ mod commands;
 mod documents;
 mod editor;
 mod hover;
+mod labels;
 mod launches;
 mod open_project;
 mod profiles;
@@ -16,6 +17,8 @@ mod standard;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use heatline_protocol::lsp::*;
+use heatline_protocol::viewer::{ExportParams, FlameParams, LocateParams};
 use heatline_runs::{Error, Result};
 use tower::ServiceExt;
 use tower_lsp::jsonrpc::{self, Request};
@@ -56,7 +59,7 @@ impl Backend {
 /// Gives each method a handler that runs the [`Server`]'s function of that name.
 macro_rules! with_methods {
     ($service:expr, $($method:literal => $handler:ident($params:ident),)*) => {{
-        $(async fn $handler(backend: &Backend, params: heatline_protocol::lsp::$params) -> jsonrpc::Result<serde_json::Value> {
+        $(async fn $handler(backend: &Backend, params: $params) -> jsonrpc::Result<serde_json::Value> {
             backend.answer(move |server| Ok(serde_json::json!(server.$handler(params)?))).await
         })*
         $service$(.custom_method(concat!("heatline/", $method), $handler))*
@@ -90,6 +93,10 @@ pub(crate) fn serve() -> Result<()> {
         "details" => details(FileParams),
         "hotLines" => hot_lines(PageParams),
         "callTree" => call_tree(PageParams),
+        "viewerPage" => viewer_page(ProjectParams),
+        "flame" => flame(FlameParams),
+        "locate" => locate(LocateParams),
+        "export" => export(ExportParams),
     );
     let (service, socket) =
         service.custom_method("window/workDoneProgress/cancel", Backend::cancel_progress).finish();

@@ -3,15 +3,17 @@
 use std::sync::Arc;
 
 use heatline_protocol::lsp::{
-    FileCost, FileHeat, FileParams, Node, Page, PageParams, ProjectParams, SelectParams, Shown,
+    FileCost, FileHeat, FileParams, Node, Page, PageParams, Place, ProjectParams, SelectParams,
+    Shown,
 };
 use heatline_protocol::make;
 use heatline_protocol::report::{Row, View as Kind};
+use heatline_protocol::viewer::{ExportParams, Flame, FlameParams, LocateParams};
 use heatline_runs::{Error, Result};
 
-use super::hover;
 use super::open_project::View;
 use super::server::{Server, path_of, uri_of};
+use super::{hover, labels};
 
 const PAGE: u32 = 100;
 
@@ -47,8 +49,9 @@ impl Server {
         let version = self.documents.get(&view.path(&file)).map(|document| document.version);
         let edits =
             view.showing.has_file(&file).then(|| view.edits(&self.documents, &file)).flatten();
-        let (lines, functions) =
+        let (mut lines, mut functions) =
             edits.map(|edits| view.showing.heat(&file, &edits)).unwrap_or_default();
+        labels::add(&mut lines, &mut functions, view.showing.summary());
         Ok(make!(FileHeat {
             summary: Some(view.showing.summary().clone()),
             version,
@@ -97,6 +100,30 @@ impl Server {
             });
             Ok((nodes.collect(), count))
         })
+    }
+
+    pub(super) fn viewer_page(&self, _: ProjectParams) -> Result<String> {
+        Ok(crate::viewer::page())
+    }
+
+    pub(super) fn flame(&self, params: FlameParams) -> Result<Flame> {
+        let Some(view) = self.project(params.project.as_deref())?.current().view else {
+            return Ok(Flame::default());
+        };
+        view.showing.flame(params.node.as_deref(), params.pixels)
+    }
+
+    pub(super) fn locate(&self, params: LocateParams) -> Result<Option<Place>> {
+        let view = self.project(params.project.as_deref())?.current().view;
+        Ok(view.and_then(|view| view.place(&self.documents, &params.file, params.line)))
+    }
+
+    pub(super) fn export(&self, params: ExportParams) -> Result<String> {
+        let view = self.project(params.project.as_deref())?.current().view;
+        let view = view.ok_or_else(|| {
+            Error::Failed("there is no profile to export; start a launch first".to_owned())
+        })?;
+        crate::viewer::export(&view.showing, &path_of(&params.uri)?).map(|()| params.uri)
     }
 
     fn page(

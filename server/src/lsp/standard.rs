@@ -2,8 +2,8 @@
 
 use heatline_protocol::lsp::{FileParams, ProjectParams};
 use heatline_protocol::make;
-use heatline_protocol::report::{Heat, Precision, Summary};
-use heatline_runs::{CONFIG_FILE, one_line};
+use heatline_protocol::report::{Heat, Summary};
+use heatline_runs::CONFIG_FILE;
 use serde_json::{Value, json};
 use tower_lsp::LanguageServer;
 use tower_lsp::jsonrpc::Result;
@@ -11,13 +11,9 @@ use tower_lsp::lsp_types::*;
 
 use super::Backend;
 use super::commands::{COMMANDS, HOTTEST, RUN};
+use super::labels::HOT_LINE;
 use super::server::{Peer, Server};
-use crate::figures::{self, amount, percent, share};
-
-/// Colder lines and functions stay quiet.
-const HOT_LINE: f64 = 0.005;
-const HOT_FUNCTION: f64 = 0.01;
-const HOT_CALL: f64 = 0.05;
+use crate::figures::{self, share};
 
 #[tower_lsp::async_trait]
 impl LanguageServer for Backend {
@@ -170,23 +166,9 @@ fn hints(server: &Server, uri: &Url, range: Range) -> heatline_runs::Result<Vec<
     Ok(heat.lines.iter().filter_map(hint).collect())
 }
 
-fn label(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Option<String> {
-    let own = share(row.own, summary);
-    let label = if own >= HOT_LINE {
-        let scope =
-            if row.precision == Some(Precision::Line) { "" } else { " in the whole function" };
-        format!(
-            "{} {} · {}{scope}",
-            figures::bar(own, 5),
-            percent(row.own, summary),
-            amount(row.own, summary)
-        )
-    } else if share(row.total, summary) >= HOT_CALL {
-        format!("↳ {} in calls", percent(row.total, summary))
-    } else {
-        return None;
-    };
-    Some(if *stale { format!("{label} (stale)") } else { label })
+fn label(heat: &Heat, summary: &Summary) -> Option<String> {
+    let (label, own) = (heat.label.clone()?, share(heat.row.own, summary));
+    Some(if own >= HOT_LINE { format!("{} {label}", figures::bar(own, 5)) } else { label })
 }
 
 fn lenses(server: &Server, uri: &Url) -> heatline_runs::Result<Vec<CodeLens>> {
@@ -213,30 +195,9 @@ fn lenses(server: &Server, uri: &Url) -> heatline_runs::Result<Vec<CodeLens>> {
             .collect());
     }
     let heat = server.file_heat(make!(FileParams { uri: uri.to_string() }))?;
-    let summary = heat.summary.unwrap_or_default();
-    let hot = heat
+    Ok(heat
         .functions
-        .iter()
-        .map(|heat| &heat.row)
-        .filter(|row| share(row.total, &summary) >= HOT_FUNCTION);
-    let lenses = hot.filter_map(|row| {
-        let parts = [
-            Some(format!(
-                "{}: {}{} total",
-                one_line(&row.name),
-                if summary.estimated && row.total > row.self_cost { "~" } else { "" },
-                percent(row.total, &summary)
-            )),
-            (row.self_cost < row.total)
-                .then(|| format!("{} self", percent(row.self_cost, &summary))),
-            row.calls.map(figures::calls),
-        ];
-        Some(lens(
-            row.line?,
-            parts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
-            HOTTEST,
-            &row.name,
-        ))
-    });
-    Ok(lenses.collect())
+        .into_iter()
+        .filter_map(|heat| Some(lens(heat.row.line?, heat.label?, HOTTEST, &heat.row.name)))
+        .collect())
 }

@@ -102,14 +102,20 @@ impl Analysis {
         )
     }
 
-    /// The node that a path of functions leads to from a root.
-    pub fn descend(&self, direction: Direction, path: &[FunctionId]) -> Option<TreeNode> {
+    /// The nodes along a path of functions from a root.
+    pub fn descend(&self, direction: Direction, path: &[FunctionId]) -> Option<Vec<TreeNode>> {
         let (first, rest) = path
             .split_first()
             .filter(|(first, _)| (**first as usize) < self.profile.functions.len())?;
-        rest.iter().try_fold(self.root(direction, *first)?, |node, function| {
-            self.children(&node).into_iter().find(|child| child.function == *function)
-        })
+        let mut nodes = vec![self.root(direction, *first)?];
+        for function in rest {
+            nodes.push(
+                self.children(nodes.last()?)
+                    .into_iter()
+                    .find(|child| child.function == *function)?,
+            );
+        }
+        Some(nodes)
     }
 
     fn root(&self, direction: Direction, function: FunctionId) -> Option<TreeNode> {

@@ -15,12 +15,27 @@ const LARGEST: u64 = 1 << 20;
 
 pub(super) struct Document {
     path: PathBuf,
-    pub text: String,
+    /// With plain line feeds, so that a string of several lines is the same however it was saved.
+    text: String,
+    has_crlf: bool,
 }
 
 impl Document {
     pub(super) fn new(path: &Path, text: String) -> Self {
-        Self { path: path.to_owned(), text }
+        Self {
+            path: path.to_owned(),
+            text: text.replace("\r\n", "\n"),
+            has_crlf: text.contains("\r\n"),
+        }
+    }
+
+    /// Adds tables to the end of the file, unless that would make it wrong.
+    pub(super) fn append(&self, tables: &str) -> Result<()> {
+        let gap = if self.text.is_empty() { 0 } else { 2 - usize::from(self.text.ends_with('\n')) };
+        let longer = Self::new(&self.path, format!("{}{}{tables}", self.text, "\n".repeat(gap)));
+        longer.parse()?;
+        let text = if self.has_crlf { longer.text.replace('\n', "\r\n") } else { longer.text };
+        std::fs::write(&self.path, text).map_err(Error::io("write", &self.path))
     }
 
     pub(super) fn read(path: &Path) -> Result<Option<Self>> {

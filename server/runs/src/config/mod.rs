@@ -177,16 +177,10 @@ impl Configuration {
         added.target.extend(target.filter(|(name, _)| !self.config.target.contains_key(name)));
         let added = toml::to_string(&added).map_err(|error| Error::Usage(error.to_string()))?;
         let added = added.trim_start_matches("[target]\n").trim_start();
-        let old = self.document.as_ref().map_or("", |document| &document.text);
-        let newline = if old.contains("\r\n") { "\r\n" } else { "\n" };
-        let gap = if old.is_empty() { 0 } else { 2 - usize::from(old.ends_with('\n')) };
-        let path = self.root.join(CONFIG_FILE);
-        let document = Document::new(
-            &path,
-            format!("{old}{}{}", newline.repeat(gap), added.replace('\n', newline)),
-        );
-        document.parse()?;
-        std::fs::write(&path, document.text).map_err(Error::io("write", &path))
+        self.document
+            .as_ref()
+            .unwrap_or(&Document::new(&self.root.join(CONFIG_FILE), String::new()))
+            .append(added)
     }
 }
 

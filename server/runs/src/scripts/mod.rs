@@ -1,5 +1,6 @@
 //! The scripts of a run. They name no absolute path, so what `--dry-run` prints is what runs.
 //!
+//! The user's own shell text goes through `eval`, so that a syntax error cannot swallow the script.
 //! On the target a project has `trees/NAME/`, where builds stay incremental, and `runs/ID/`.
 
 use heatline_cluster::schedulers::Scheduler;
@@ -44,7 +45,7 @@ pub(crate) fn build_script(plan: &Plan) -> String {
         script.line(
             "cd \"$hl_tree/src\" && mkdir -p \"./$hl_build_dir\" && cd \"./$hl_build_dir\" || exit",
         );
-        script.line(format!("eval {}", user_shell(build)));
+        script.line(format!("eval {}", quote(build)));
         script.line(") || hl_fail \"the build failed with exit status $?:\"");
         script.line("hl_keep_logs");
     }
@@ -109,7 +110,7 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     match (plan.launcher(), launch.ranks, scheduler) {
         (Some(launcher), ..) => script.line(format!(
             "eval {} || exit",
-            user_shell(&format!("launch() {{ {} \"$@\"; }}", launcher.trim_end()))
+            quote(&format!("launch() {{ {} \"$@\"; }}", launcher.trim_end()))
         )),
         (None, Some(ranks), Some(scheduler)) => {
             script.line(scheduler.launcher(ranks, plan.threads()))
@@ -169,11 +170,6 @@ fn words(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     items.into_iter().map(|item| quote(item.as_ref())).collect::<Vec<_>>().join(" ")
 }
 
-/// The user's own shell text as one word, so that a syntax error in it cannot swallow the script.
-fn user_shell(text: &str) -> String {
-    quote(&text.replace("\r\n", "\n"))
-}
-
 #[derive(Default)]
 struct Script(String);
 
@@ -200,7 +196,7 @@ impl Script {
         for setup in plan.setup() {
             self.line(format!(
                 "eval {} || hl_fail \"setup failed with exit status $?:\"",
-                user_shell(&setup)
+                quote(&setup)
             ));
         }
     }

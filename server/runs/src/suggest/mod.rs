@@ -101,7 +101,7 @@ struct Found {
 
 impl Session<'_> {
     /// `target` is a configured target or an SSH host. It is asked for its compilers and queues.
-    pub fn suggest(&self, target: Option<&str>) -> Result<(Suggestions, Option<Target>)> {
+    pub fn suggest(&self, target: Option<&str>) -> Result<Suggestions> {
         let root = self.project.root();
         let files = Files(sync::scan(root, &[], &[]).map_err(Error::Usage)?.files);
         let depth = |name: Option<&&str>| name.map_or(usize::MAX, |name| name.matches('/').count());
@@ -183,7 +183,9 @@ impl Session<'_> {
             );
         }
         suggestions.notes = notes;
-        Ok((suggestions, new))
+        suggestions.target = new
+            .map(|new| make!(Target { host: new.host, scheduler: suggestions.scheduler.clone() }));
+        Ok(suggestions)
     }
 }
 

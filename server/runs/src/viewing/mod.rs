@@ -1,6 +1,7 @@
 //! A profile in the project's terms: its files, its text as it now is, and the protocol's rows.
 
 mod edits;
+mod flame;
 mod mapping;
 mod showing;
 mod trees;

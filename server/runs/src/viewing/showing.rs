@@ -168,8 +168,10 @@ impl Showing {
     pub fn heat(&self, file: &str, edits: &LineMap) -> (Vec<Heat>, Vec<Heat>) {
         let Some((lines, functions)) = self.by_file.get(file) else { return Default::default() };
         let in_order = |rows: &mut dyn Iterator<Item = Row>| {
-            let mut heat: Vec<Heat> =
-                rows.filter(|row| row.total > 0.0).filter_map(|row| follow(row, edits)).collect();
+            let mut heat: Vec<Heat> = rows
+                .filter(|row| row.total > 0.0)
+                .filter_map(|row| self.follow(row, edits))
+                .collect();
             heat.sort_by_key(|heat| heat.row.line);
             heat
         };
@@ -223,11 +225,19 @@ impl Showing {
         }
         callees.sort_by(|a, b| b.total.total_cmp(&a.total));
         Some(Details {
-            line: row.and_then(|row| follow(self.line_row(row), edits)),
+            line: row.and_then(|row| self.follow(self.line_row(row), edits)),
             function: self.function_row(function),
             callers: self.analysis.callers(function.function).into_iter().map(caller).collect(),
             callees,
         })
+    }
+
+    fn follow(&self, mut row: Row, edits: &LineMap) -> Option<Heat> {
+        let moved = Some(edits.follow(row.line?)).filter(|moved| !moved.deleted)?;
+        row.line = Some(moved.line);
+        let hottest =
+            self.analysis.lines().first().map_or(0.0, |line| line.costs.own).max(f64::MIN_POSITIVE);
+        Some(make!(Heat { intensity: tidy(row.own / hottest).min(1.0), row, stale: moved.stale }))
     }
 
     fn line_row(&self, line: &LineRow) -> Row {
@@ -269,12 +279,6 @@ impl Showing {
     }
 }
 
-fn follow(mut row: Row, edits: &LineMap) -> Option<Heat> {
-    let moved = Some(edits.follow(row.line?)).filter(|moved| !moved.deleted)?;
-    row.line = Some(moved.line);
-    Some(make!(Heat { row, stale: moved.stale }))
-}
-
 fn spread(spread: heatline_profile::Spread) -> Spread {
     make!(Spread {
         min: tidy(spread.min),
@@ -285,6 +289,6 @@ fn spread(spread: heatline_profile::Spread) -> Spread {
 }
 
 /// Rounds to a nanosecond, so that a sum prints as 1.78 and not as 1.7800000000000002.
-fn tidy(value: f64) -> f64 {
+pub(super) fn tidy(value: f64) -> f64 {
     (value * 1e9).round() / 1e9 + 0.0
 }

@@ -34,7 +34,11 @@ impl Showing {
         limit: usize,
     ) -> Result<(Vec<TreeRow>, usize)> {
         let nodes = match parent {
-            Some(id) => self.analysis.children(&self.node(view, id)?),
+            Some(id) => self
+                .path(view, id)?
+                .last()
+                .map(|node| self.analysis.children(node))
+                .unwrap_or_default(),
             None => self.analysis.roots(direction(view)),
         };
         let row = |node: &TreeNode| TreeRow {
@@ -46,10 +50,13 @@ impl Showing {
         Ok((nodes.iter().skip(offset).take(limit).map(row).collect(), nodes.len()))
     }
 
-    fn node(&self, view: View, id: &str) -> Result<TreeNode> {
-        let path: Option<Vec<u32>> = id.split('.').map(|function| function.parse().ok()).collect();
-        let node = path.and_then(|path| self.analysis.descend(direction(view), &path));
-        node.ok_or_else(|| {
+    /// The nodes from a root down to the one with this id.
+    pub(super) fn path(&self, view: View, id: &str) -> Result<Vec<TreeNode>> {
+        let functions: Option<Vec<u32>> =
+            id.split('.').map(|function| function.parse().ok()).collect();
+        let path =
+            functions.and_then(|functions| self.analysis.descend(direction(view), &functions));
+        path.ok_or_else(|| {
             Error::Usage(format!(
                 "the profile now shown has no node {id:?}; start again from the roots"
             ))

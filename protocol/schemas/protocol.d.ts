@@ -1,0 +1,788 @@
+// Generated from the protocol crate by the tests. Do not edit.
+
+/** Names a project. */
+export interface ProjectParams {
+  /** The project. */
+  project?: string;
+}
+
+/** A project that the server has open. */
+export interface ProjectInfo {
+  /** The URI of its folder. */
+  project: string;
+  /** The folder's name. */
+  name: string;
+}
+
+/** What a project's `heatline.toml` offers. */
+export interface Launches {
+  /** The launches, by name. */
+  launches: LaunchInfo[];
+  /** The names of the targets, "local" first. */
+  targets: string[];
+  /** The profilers that this server knows. */
+  profilers: string[];
+  /** What is wrong with the configuration. */
+  error?: string;
+}
+
+/** One launch of `heatline.toml`. */
+export interface LaunchInfo {
+  /** Its name. */
+  name: string;
+  /** Where it is defined. */
+  location: Place;
+  /** Its keys, as written. */
+  settings: Launch;
+}
+
+/** A line in the text as it now is. */
+export interface Place {
+  /** The file. */
+  uri: string;
+  /** The line. */
+  line: number;
+  /** The line has been edited or deleted since the run. */
+  stale: boolean;
+}
+
+/** One way to build and run a program. */
+export interface Launch {
+  /** The target to run on. The default, "local", is this machine. */
+  target?: string;
+  /** "gprof" (the default) or "none". */
+  profiler?: string;
+  /** The shell command that builds the program. */
+  build?: string;
+  /** The folder of the project in which the build runs. It is created if need be. */
+  "build-dir"?: string;
+  /** The program to run: a path from the working folder, or a command on the PATH. */
+  program?: string;
+  /** The binary to check and profile, where the program is a script or an interpreter. */
+  executable?: string;
+  /** The program's arguments, passed exactly as written. */
+  args?: string[];
+  /** The program's environment, passed exactly as written. */
+  env?: Record<string, string>;
+  /** The folder of the project in which the program runs. */
+  workdir?: string;
+  /** A file for the program's standard input, from the working folder. */
+  stdin?: string;
+  /** The number of nodes. */
+  nodes?: number;
+  /** The number of MPI ranks in all. Absent: not an MPI program. */
+  ranks?: number;
+  /** Threads a rank, exported as OMP_NUM_THREADS. The default is 1. */
+  threads?: number;
+  /** GPUs a node. */
+  gpus?: number;
+  /** Memory a node, such as "16G". */
+  memory?: string;
+  /** The time limit, as HH:MM:SS. */
+  time?: string;
+  /** The account that the job is charged to, in place of the target's. */
+  account?: string;
+  /** The queue, in place of the target's. */
+  queue?: string;
+  /** Modules to load after the target's. */
+  modules?: string[];
+  /** Shell lines to run after the modules, for the build and the job. */
+  setup?: Lines;
+  /** More compiler names to instrument, beside the usual ones. */
+  compilers?: string[];
+  /** More flags for every compile and link. */
+  flags?: string[];
+  /** Warn, rather than stop, when some sources were compiled without instrumentation. */
+  "allow-uninstrumented"?: boolean;
+  /** Files to send although they are ignored or built, as .gitignore patterns. */
+  include?: string[];
+  /** Files not to send, as .gitignore patterns. */
+  exclude?: string[];
+  /** Paths on the target to link into the working folder. Variables expand there. */
+  inputs?: string[];
+  /** Files or patterns to bring home from the working folder. */
+  outputs?: string[];
+  /** A shell command that replaces srun or mpirun. It sees $HEATLINE_RANKS. */
+  launcher?: string;
+  /** Raw scheduler lines, after the target's. */
+  directives?: string[];
+  /** The fewest seconds between two questions to the scheduler. */
+  poll?: number;
+  /** Folders as a profile records them, each with the project's folder that it stands for. */
+  "path-map"?: Record<string, string>;
+}
+
+/** Shell text, as one string or a list of lines. */
+export type Lines = string | string[];
+
+/** Asks what a new launch could hold. */
+export interface SuggestParams {
+  /** The project. */
+  project?: string;
+  /** A target or an SSH host to log in to, to ask for its scheduler and queues. */
+  host?: string;
+}
+
+/** What a new launch could hold. */
+export interface Suggestions {
+  /** A name for the launch. */
+  name: string;
+  /** A launch, from what the project holds. */
+  launch: Launch;
+  /** The keys of the launch's target, where that is not yet configured. */
+  target?: Target;
+  /** The aliases of the user's SSH configuration. */
+  hosts: string[];
+  /** The host's scheduler, if it has one. */
+  scheduler?: string;
+  /** The host's queues, the default first. */
+  queues: string[];
+  /** What the user should check. */
+  notes: string[];
+}
+
+/** A machine to run on. */
+export interface Target {
+  /** An alias from the SSH configuration, or user@name. Absent: this machine. */
+  host?: string;
+  /** An SSH configuration file to read in place of ~/.ssh/config. */
+  "ssh-config"?: string;
+  /** The account to log in to. */
+  user?: string;
+  /** The SSH port. */
+  port?: number;
+  /** A private key to try first. */
+  "identity-file"?: string;
+  /** "auto", "builtin" or "openssh" (the system's ssh). */
+  transport?: string;
+  /** "slurm" or "none". Detected when absent, but never as "none". */
+  scheduler?: string;
+  /** The folder on the target for builds and runs. Variables expand there. */
+  dir?: string;
+  /** Modules to load for every launch. */
+  modules?: string[];
+  /** Shell lines to run after the modules. */
+  setup?: Lines;
+  /** The account that jobs are charged to. */
+  account?: string;
+  /** The queue, or partition. */
+  queue?: string;
+  /** A shell command that replaces srun or mpirun. It sees $HEATLINE_RANKS. */
+  launcher?: string;
+  /** Raw scheduler lines for every job, such as "--constraint=skylake". */
+  directives?: string[];
+  /** The fewest seconds between two questions to the scheduler. */
+  poll?: number;
+}
+
+/** Adds a launch to `heatline.toml`, which is created if need be. */
+export interface AddLaunchParams {
+  /** The project. */
+  project?: string;
+  /** The launch's name. */
+  name: string;
+  /** Its keys. */
+  launch: Launch;
+  /** The keys of the target that it names, where that is new. */
+  target?: Target;
+}
+
+/** Names a launch to start or preview. */
+export interface LaunchParams {
+  /** The project. */
+  project?: string;
+  /** The launch. It may be left out where there is only one. */
+  launch?: string;
+  /** Keys that replace the launch's own. */
+  overrides?: Launch;
+}
+
+/** The scripts that a launch would run. */
+export interface Preview {
+  /** The launch's name. */
+  launch: string;
+  /** The target's name. */
+  target: string;
+  /** What the compiler shims append to every compile and link. */
+  flags: string[];
+  /** The script that builds the program and freezes the run. */
+  buildScript: string;
+  /** The script that is submitted. */
+  jobScript: string;
+}
+
+/** One run, as `run`, `runs` and `attach` print it. */
+export interface Run {
+  /** Its name in the store. */
+  id: string;
+  /** The launch that made it. Absent for an imported profile. */
+  launch?: string;
+  /** The target that it ran on. Absent for an imported profile. */
+  target?: string;
+  /** Where it stands. */
+  state: State;
+  /** The scheduler's job id. */
+  job?: string;
+  /** The program's exit status. */
+  exitCode?: number;
+  /** Why it waits, or why it failed. */
+  reason?: string;
+  /** How much of a profile it holds. */
+  profile: Completeness;
+  /** The profiler, or the format of an imported profile. */
+  profiler?: string;
+  /** The number of MPI ranks asked for. */
+  ranks?: number;
+  /** When it was started, in RFC 3339. */
+  created?: string;
+  /** What it was imported from. */
+  importedFrom?: string;
+  /** In `heatline/runs`: it is unfinished and no process follows it, so its state may be old. */
+  detached?: boolean;
+  /** What the user should know before trusting it. */
+  warnings?: string[];
+}
+
+/** Where a run stands. */
+export type State = "syncing" | "building" | "queued" | "running" | "collecting" | "done" | "failed" | "cancelled" | "unknown";
+
+/** How much of a profile a run holds. */
+export type Completeness = "complete" | "partial" | "none";
+
+/** Names a run. */
+export interface RunParams {
+  /** The project. */
+  project?: string;
+  /** The run. The default is the only active one, or else the newest. */
+  run?: string;
+}
+
+/** A run's logs so far. */
+export interface Logs {
+  /** The run's id. */
+  run: string;
+  /** What the build printed. */
+  build: string;
+  /** What the job printed. */
+  job: string;
+}
+
+/** Names an existing profile to store as a run. */
+export interface ImportParams {
+  /** The project. */
+  project?: string;
+  /** Files or folders: local paths, or TARGET:PATH. */
+  paths: string[];
+  /** The program that wrote them. */
+  exe?: string;
+}
+
+/** Chooses what annotations and views show. Each call replaces the whole choice. */
+export interface SelectParams {
+  /** The project. */
+  project?: string;
+  /** The run. Absent: the newest with a profile, now and as more finish. */
+  run?: string;
+  /** The metric. Absent: the profile's first. */
+  metric?: string;
+  /** The rank. Absent: the sum of all. */
+  rank?: number;
+}
+
+/** The profile that a project shows. */
+export interface Shown {
+  /** Its summary. Absent where the project has none. */
+  summary?: Summary;
+  /** Each of the project's files that has a cost, largest first. */
+  files: FileCost[];
+  /** Why the newest profile cannot be shown. */
+  error?: string;
+}
+
+/** What holds for every row of a profile. */
+export interface Summary {
+  /** The run that holds the profile. Absent where it was read from a path. */
+  run?: string;
+  /** The profile's format. */
+  format: string;
+  /** The metric of all values. */
+  metric: Metric;
+  /** The metrics to choose from. */
+  metrics: Metric[];
+  /** The whole cost, over the ranks shown. */
+  total: number;
+  /** The number of ranks in the profile. */
+  ranks: number;
+  /** The one rank that is shown. Absent where values are summed over all. */
+  rank?: number;
+  /** Whether costs below a call are shared out by call counts rather than measured. */
+  estimated: boolean;
+  /** What the user should know before trusting the numbers. */
+  warnings: string[];
+}
+
+/** Something that was measured. */
+export interface Metric {
+  /** Its name, such as "time". */
+  name: string;
+  /** Its unit, such as "s". */
+  unit: string;
+}
+
+/** The cost of one file. */
+export interface FileCost {
+  /** The file. */
+  uri: string;
+  /** The sum of its lines' `own`. */
+  own: number;
+}
+
+/** Names a file, or one of its lines. */
+export interface FileParams {
+  /** The file. */
+  uri: string;
+  /** The line, in the text as it now is. */
+  line?: number;
+}
+
+/** A file's heat, in the text as it now is. */
+export interface FileHeat {
+  /** What holds for every line. Absent where there is no profile. */
+  summary?: Summary;
+  /** The version of the open document that the lines refer to. */
+  version?: number;
+  /** Lines that have a cost, in order. */
+  lines: Heat[];
+  /** Functions that have a cost, each on its first line, in order. */
+  functions: Heat[];
+}
+
+/** A row in the text as it now is: its `line` has followed the edits since the run. */
+export interface Heat {
+  /** The function's name as the programmer wrote it. */
+  name: string;
+  /** Relative to the project where it maps, else as recorded. */
+  file?: string;
+  /** The line itself, or the function's first. */
+  line?: number;
+  /** What the costs belong to. Absent for a rank. */
+  precision?: Precision;
+  /** Spent on this line or in this function itself. */
+  self: number;
+  /** `self`, and the code outside the project that it calls or inlines. */
+  own: number;
+  /** `self` and everything below it, counting recursion once. */
+  total: number;
+  /** How often the function was called by others. In a tree: along this path. */
+  calls?: number;
+  /** How often the function called itself. */
+  recursiveCalls?: number;
+  /** The value that the view sorts by, across ranks. */
+  spread?: Spread;
+  /** In the view of ranks: which one. */
+  rank?: number;
+  /** The compiler inlined this function everywhere; in a tree, this call. */
+  inlined?: boolean;
+  /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
+  recursive?: boolean;
+  /** In a tree: the costliest place where this call is made. */
+  callSite?: CallSite;
+  /** In a tree: the rows below this one. */
+  children?: Row[];
+  /** The line has been edited since the run. */
+  stale: boolean;
+  /** Its `own` against the hottest line's, from 0 to 1. */
+  intensity: number;
+  /** In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold. */
+  label?: string;
+}
+
+/** What a cost belongs to. */
+export type Precision = "line" | "region" | "function";
+
+/** One value across ranks. A rank that never ran the code counts as zero. */
+export interface Spread {
+  /** The least. */
+  min: number;
+  /** The mean. */
+  mean: number;
+  /** The most. */
+  max: number;
+  /** The rank with the most. */
+  maxRank: number;
+}
+
+/** Where a call is made. */
+export interface CallSite {
+  /** Relative to the project where it maps, else as recorded. */
+  file: string;
+  /** The line. */
+  line: number;
+}
+
+/** A line, a function, a node of a call tree or a rank. */
+export interface Row {
+  /** The function's name as the programmer wrote it. */
+  name: string;
+  /** Relative to the project where it maps, else as recorded. */
+  file?: string;
+  /** The line itself, or the function's first. */
+  line?: number;
+  /** What the costs belong to. Absent for a rank. */
+  precision?: Precision;
+  /** Spent on this line or in this function itself. */
+  self: number;
+  /** `self`, and the code outside the project that it calls or inlines. */
+  own: number;
+  /** `self` and everything below it, counting recursion once. */
+  total: number;
+  /** How often the function was called by others. In a tree: along this path. */
+  calls?: number;
+  /** How often the function called itself. */
+  recursiveCalls?: number;
+  /** The value that the view sorts by, across ranks. */
+  spread?: Spread;
+  /** In the view of ranks: which one. */
+  rank?: number;
+  /** The compiler inlined this function everywhere; in a tree, this call. */
+  inlined?: boolean;
+  /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
+  recursive?: boolean;
+  /** In a tree: the costliest place where this call is made. */
+  callSite?: CallSite;
+  /** In a tree: the rows below this one. */
+  children?: Row[];
+}
+
+/** Asks for a page of a view. */
+export interface PageParams {
+  /** The project. */
+  project?: string;
+  /** "lines" (the default), "functions" or "ranks" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`. */
+  view?: View;
+  /** In a tree: the `id` of the node whose children are wanted. Absent: the roots. */
+  node?: string;
+  /** How many rows to skip. */
+  offset?: number;
+  /** The most rows to send. The default is 100. */
+  limit?: number;
+}
+
+/** A way to list a profile. */
+export type View = "lines" | "functions" | "top-down" | "bottom-up" | "ranks";
+
+/** A page of a view. */
+export interface Page {
+  /** What holds for every row. Absent where there is no profile. */
+  summary?: Summary;
+  /** Largest first. */
+  rows: Node[];
+  /** The number of rows on all pages. */
+  count: number;
+}
+
+/** A row, with the places to jump to. */
+export interface Node {
+  /** The function's name as the programmer wrote it. */
+  name: string;
+  /** Relative to the project where it maps, else as recorded. */
+  file?: string;
+  /** The line itself, or the function's first. */
+  line?: number;
+  /** What the costs belong to. Absent for a rank. */
+  precision?: Precision;
+  /** Spent on this line or in this function itself. */
+  self: number;
+  /** `self`, and the code outside the project that it calls or inlines. */
+  own: number;
+  /** `self` and everything below it, counting recursion once. */
+  total: number;
+  /** How often the function was called by others. In a tree: along this path. */
+  calls?: number;
+  /** How often the function called itself. */
+  recursiveCalls?: number;
+  /** The value that the view sorts by, across ranks. */
+  spread?: Spread;
+  /** In the view of ranks: which one. */
+  rank?: number;
+  /** The compiler inlined this function everywhere; in a tree, this call. */
+  inlined?: boolean;
+  /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
+  recursive?: boolean;
+  /** In a tree: the costliest place where this call is made. */
+  callSite?: CallSite;
+  /** In a tree: the rows below this one. */
+  children?: Row[];
+  /** In a tree: names this node for as long as the same profile is shown. */
+  id?: string;
+  /** In a tree: whether there are rows below. */
+  hasChildren?: boolean;
+  /** The line, or the function's definition. */
+  location?: Place;
+  /** In a tree: where the call is made. */
+  callLocation?: Place;
+}
+
+/** Asks for the boxes of the flame graph. */
+export interface FlameParams {
+  /** The project. */
+  project?: string;
+  /** The `id` of the top-down node that fills the width. Absent: the whole. */
+  node?: string;
+  /** The width. Boxes under half a pixel are left out. */
+  pixels?: number;
+}
+
+/** A flame graph, as columns with an entry for each box. A box comes before those below it, and siblings come largest first. Box 0 is the whole. */
+export interface Flame {
+  /** What holds for every box. Absent where there is no profile. */
+  summary?: Summary;
+  /** The box that fills the width. */
+  focus: number;
+  /** Some boxes were left out. */
+  cut: boolean;
+  /** The functions that `function` indexes. */
+  functions: FlameFunction[];
+  /** The files that `callFile` indexes. */
+  files: string[];
+  /** Each box's function. */
+  function: number[];
+  /** How many boxes lie above it. */
+  depth: number[];
+  /** Its width. */
+  total: number[];
+  /** The part of that which is its own. */
+  self: number[];
+  /** Calls along its path; 0 where not known. */
+  calls: number[];
+  /** Whether the call was inlined. */
+  inlined: boolean[];
+  /** The file of the call. */
+  callFile: number[];
+  /** The line of the call; 0 where not known. */
+  callLine: number[];
+}
+
+/** A function of a flame graph. */
+export interface FlameFunction {
+  /** Joined by dots from a root down, these make a node's `id`. */
+  id: number;
+  /** Its name. */
+  name: string;
+  /** The file of its definition, as rows name it. */
+  file?: string;
+  /** Its first line. */
+  line?: number;
+  /** Whether it is the project's code. */
+  inProject: boolean;
+  /** Its `self` on all paths, against the hottest function's: from 0 to 1. */
+  intensity: number;
+}
+
+/** Names a line as the run recorded it. */
+export interface LocateParams {
+  /** The project. */
+  project?: string;
+  /** The file, as rows name it. */
+  file: string;
+  /** The line. */
+  line: number;
+}
+
+/** Asks for the profile that is shown as a file. */
+export interface ExportParams {
+  /** The project. */
+  project?: string;
+  /** Where to write the HTML page. */
+  uri: string;
+}
+
+/** A question that only the user can answer. */
+export interface Prompt {
+  /** The host that is being logged in to. */
+  host: string;
+  /** What is asked for. */
+  kind: PromptKind;
+  /** The whole question. It may have several lines. */
+  message: string;
+}
+
+/** What a prompt asks for. */
+export type PromptKind = "confirm" | "text" | "secret";
+
+/** The user's answer to a prompt. */
+export interface Answer {
+  /** What was typed. Absent: the user declined. */
+  text?: string;
+}
+
+/** Tells of a run that this server follows. */
+export interface RunEventParams {
+  /** The project. */
+  project: string;
+  /** The run's id. */
+  run: string;
+  /** The run as it now stands. */
+  changed?: Run;
+  /** New output. */
+  output?: Output;
+  /** A transfer moved on. */
+  progress?: Progress;
+  /** The compiler complained. */
+  compilerMessage?: CompilerMessage;
+  /** A fact worth a line, such as the number of files sent. */
+  note?: string;
+  /** Something that the user should know. */
+  warning?: string;
+}
+
+/** A piece of a log. */
+export interface Output {
+  /** Which log. */
+  log: Log;
+  /** Whole lines, free of terminal control characters. */
+  text: string;
+}
+
+/** One of a run's two logs. */
+export type Log = "build" | "job";
+
+/** How far a transfer has come. */
+export interface Progress {
+  /** What is being moved. */
+  message: string;
+  /** Bytes so far. */
+  done: number;
+  /** Bytes in all. */
+  total?: number;
+}
+
+/** A compiler's message about a local file. */
+export interface CompilerMessage {
+  /** The file's absolute path on this machine. */
+  path: string;
+  /** The line. */
+  line: number;
+  /** The column, from 1. */
+  column?: number;
+  /** Error or warning. */
+  severity: Severity;
+  /** The compiler's words. */
+  message: string;
+}
+
+/** How grave a compiler's message is. */
+export type Severity = "error" | "warning";
+
+/** Tells that this server follows a run no longer. */
+export interface RunEndedParams {
+  /** The project. */
+  project: string;
+  /** The run as it now stands. */
+  run: Run;
+  /** Why an unfinished run was left. `heatline/attach` takes it up again. */
+  error?: string;
+}
+
+/** A client's `initializationOptions`. */
+export interface ClientOptions {
+  /** The [`crate::VERSION`] that the client was written for. */
+  protocolVersion?: number;
+  /** The client answers `heatline/prompt`. */
+  prompts?: boolean;
+  /** The client draws heat and progress itself, so the server offers only the `heatline/*` methods and diagnostics. */
+  drawsHeat?: boolean;
+  /** Refuse everything that connects or runs, as in a workspace that is not trusted. */
+  viewOnly?: boolean;
+}
+
+/** A profile in one view. */
+export interface Report {
+  /** The run that holds the profile. Absent where it was read from a path. */
+  run?: string;
+  /** The profile's format. */
+  format: string;
+  /** The metric of all values. */
+  metric: Metric;
+  /** The metrics to choose from. */
+  metrics: Metric[];
+  /** The whole cost, over the ranks shown. */
+  total: number;
+  /** The number of ranks in the profile. */
+  ranks: number;
+  /** The one rank that is shown. Absent where values are summed over all. */
+  rank?: number;
+  /** Whether costs below a call are shared out by call counts rather than measured. */
+  estimated: boolean;
+  /** What the user should know before trusting the numbers. */
+  warnings: string[];
+  /** The view. */
+  view: View;
+  /** Largest first. */
+  rows: Row[];
+}
+
+/** What `annotate --json` prints. */
+export interface Annotation {
+  /** The run that holds the profile. Absent where it was read from a path. */
+  run?: string;
+  /** The profile's format. */
+  format: string;
+  /** The metric of all values. */
+  metric: Metric;
+  /** The metrics to choose from. */
+  metrics: Metric[];
+  /** The whole cost, over the ranks shown. */
+  total: number;
+  /** The number of ranks in the profile. */
+  ranks: number;
+  /** The one rank that is shown. Absent where values are summed over all. */
+  rank?: number;
+  /** Whether costs below a call are shared out by call counts rather than measured. */
+  estimated: boolean;
+  /** What the user should know before trusting the numbers. */
+  warnings: string[];
+  /** The file, relative to the project. */
+  file: string;
+  /** Its lines that have a cost, in order. */
+  lines: Heat[];
+}
+
+export interface Requests {
+  "heatline/projects": { params: ProjectParams; result: ProjectInfo[] };
+  "heatline/launches": { params: ProjectParams; result: Launches };
+  "heatline/suggest": { params: SuggestParams; result: Suggestions };
+  "heatline/addLaunch": { params: AddLaunchParams; result: LaunchInfo };
+  "heatline/preview": { params: LaunchParams; result: Preview };
+  "heatline/run": { params: LaunchParams; result: Run };
+  "heatline/runs": { params: ProjectParams; result: Run[] };
+  "heatline/attach": { params: RunParams; result: Run };
+  "heatline/cancel": { params: RunParams; result: Run };
+  "heatline/remove": { params: RunParams; result: Run };
+  "heatline/logs": { params: RunParams; result: Logs };
+  "heatline/import": { params: ImportParams; result: Run };
+  "heatline/select": { params: SelectParams; result: Shown };
+  "heatline/profile": { params: ProjectParams; result: Shown };
+  "heatline/fileHeat": { params: FileParams; result: FileHeat };
+  "heatline/details": { params: FileParams; result: string | null };
+  "heatline/hotLines": { params: PageParams; result: Page };
+  "heatline/callTree": { params: PageParams; result: Page };
+  "heatline/viewerPage": { params: ProjectParams; result: string };
+  "heatline/flame": { params: FlameParams; result: Flame };
+  "heatline/locate": { params: LocateParams; result: Place | null };
+  "heatline/export": { params: ExportParams; result: string };
+}
+
+export interface ServerRequests {
+  "heatline/prompt": { params: Prompt; result: Answer };
+}
+
+export interface Notifications {
+  "heatline/runEvent": { params: RunEventParams };
+  "heatline/runEnded": { params: RunEndedParams };
+  "heatline/runsChanged": { params: ProjectParams };
+  "heatline/launchesChanged": { params: ProjectParams };
+  "heatline/profileChanged": { params: ProjectParams };
+}
+
+export type Version = 1;

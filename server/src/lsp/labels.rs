@@ -1,0 +1,53 @@
+//! What editors write beside hot lines and above hot functions.
+
+use heatline_protocol::report::{Heat, Precision, Summary};
+use heatline_runs::one_line;
+
+use crate::figures::{self, amount, percent, share};
+
+/// Colder lines and functions stay quiet.
+pub(super) const HOT_LINE: f64 = 0.005;
+const HOT_FUNCTION: f64 = 0.01;
+const HOT_CALL: f64 = 0.05;
+
+pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], summary: &Summary) {
+    lines.iter_mut().for_each(|line| line.label = of_line(line, summary));
+    for function in functions {
+        // A function without lines has its figure on its first line already.
+        let says_it_all = |line: &Heat| {
+            line.row.precision != Some(Precision::Line)
+                && (line.row.line, line.row.own) == (function.row.line, function.row.total)
+        };
+        function.label = of_function(function, summary).filter(|_| !lines.iter().any(says_it_all));
+    }
+}
+
+fn of_line(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Option<String> {
+    let label = if share(row.own, summary) >= HOT_LINE {
+        let scope =
+            if row.precision == Some(Precision::Line) { "" } else { " in the whole function" };
+        format!("{} · {}{scope}", percent(row.own, summary), amount(row.own, summary))
+    } else if share(row.total, summary) >= HOT_CALL {
+        format!("↳ {} in calls", percent(row.total, summary))
+    } else {
+        return None;
+    };
+    Some(if *stale { format!("{label} (stale)") } else { label })
+}
+
+fn of_function(Heat { row, .. }: &Heat, summary: &Summary) -> Option<String> {
+    let is_estimate = summary.estimated && row.total > row.self_cost;
+    let parts = [
+        Some(format!(
+            "{}: {}{} total",
+            one_line(&row.name),
+            if is_estimate { "~" } else { "" },
+            percent(row.total, summary)
+        )),
+        (row.self_cost < row.total && row.self_cost > 0.0)
+            .then(|| format!("{} self", percent(row.self_cost, summary))),
+        row.calls.map(figures::calls).or(row.inlined.map(|_| "inlined".to_owned())),
+    ];
+    (share(row.total, summary) >= HOT_FUNCTION)
+        .then(|| parts.into_iter().flatten().collect::<Vec<_>>().join(" · "))
+}

@@ -1,0 +1,113 @@
+/* exported FlameCanvas */
+/* global element */
+
+const ROW = 22;
+/** In pixels. A thinner box is not drawn, nor anything below it. */
+const THINNEST = 0.4;
+
+/** Draws the rows of a tree that are in view, so that a frame costs by its pixels and not by the tree. */
+class FlameCanvas {
+  constructor() {
+    this.canvas = /** @type {HTMLCanvasElement} */ (element("flame"));
+    this.scroller = element("graph");
+    /** @type {Tree | undefined} */
+    this.tree = undefined;
+    this.focus = 0;
+    this.chosen = -1;
+    /** For each function, whether it matches the search. @type {boolean[] | undefined} */
+    this.matching = undefined;
+    /** @type {{box: number, left: number, top: number, width: number}[]} */
+    this.drawn = [];
+    this.isDue = false;
+    this.scroller.addEventListener("scroll", () => this.redraw());
+    new ResizeObserver(() => this.redraw()).observe(this.scroller);
+    // VS Code changes the theme by restyling the page.
+    new MutationObserver(() => this.redraw()).observe(document.documentElement, { attributes: true });
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
+  }
+
+  redraw() {
+    if (this.isDue) return;
+    this.isDue = true;
+    requestAnimationFrame(() => {
+      this.isDue = false;
+      this.draw();
+    });
+  }
+
+  /** @param {MouseEvent} event */
+  boxAt({ offsetX: x, offsetY: y }) {
+    return this.drawn.find(({ left, top, width }) => y >= top && y < top + ROW && x >= left && x < left + width)?.box;
+  }
+
+  /** @param {number} box */
+  reveal(box) {
+    const top = (this.tree?.flame.depth[box] ?? 0) * ROW;
+    const { scrollTop, clientHeight } = this.scroller;
+    this.scroller.scrollTop = Math.min(top, Math.max(scrollTop, top + ROW - clientHeight));
+  }
+
+  draw() {
+    const { canvas, scroller, tree, focus } = this;
+    const context = canvas.getContext("2d");
+    element("extent").style.height = `${(tree?.levels ?? 0) * ROW}px`;
+    const [width, height] = [scroller.clientWidth, Math.min(scroller.clientHeight, (tree?.levels ?? 0) * ROW)];
+    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
+    [canvas.style.width, canvas.style.height] = [`${width}px`, `${height}px`];
+    this.drawn = [];
+    if (!context || !tree) return;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.textBaseline = "middle";
+    const { color: ink, fontFamily } = getComputedStyle(document.body);
+    const isDark = Number(/\d+/.exec(ink)) > 128;
+    const { depth, total, inlined } = tree.flame;
+
+    /** @param {number} box @param {number} left @param {number} width */
+    const paint = (box, left, width) => {
+      const top = depth[box] * ROW - scroller.scrollTop;
+      if (top <= -ROW || top >= height) return;
+      this.drawn.push({ box, left, top, width });
+      context.globalAlpha = depth[box] < depth[focus] ? 0.55 : 1;
+      context.fillStyle = this.colour(tree, box, isDark);
+      context.fillRect(left, top, width > 3 ? width - 1 : width, ROW - 1);
+      if (width > 28) {
+        context.font = `${inlined[box] ? "italic " : ""}12px ${fontFamily}`;
+        context.fillStyle = isDark ? "#ffffff" : "#1b1b1b";
+        context.fillText(fit(context, tree.functionOf(box).name, width - 11), left + 5, top + ROW / 2);
+      }
+      if (box === this.chosen) {
+        [context.strokeStyle, context.lineWidth] = [ink, 2];
+        context.strokeRect(left + 1, top + 1, Math.max(width - 3, 1), ROW - 3);
+      }
+    };
+    for (const above of tree.path(focus)) paint(above, 0, width);
+    const scale = width / total[focus];
+    const lastLevel = (scroller.scrollTop + height) / ROW;
+    for (let box = focus + 1; box < tree.after[focus];) {
+      const isSeen = total[box] * scale >= THINNEST && depth[box] < lastLevel;
+      if (isSeen) paint(box, (tree.start[box] - tree.start[focus]) * scale, total[box] * scale);
+      box = isSeen ? box + 1 : tree.after[box];
+    }
+  }
+
+  /**
+   * The project's code runs from yellow to red with its function's own heat; other code is grey.
+   * @param {Tree} tree @param {number} box @param {boolean} isDark
+   */
+  colour(tree, box, isDark) {
+    const { intensity, inProject } = tree.functionOf(box);
+    const isMatch = this.matching?.[tree.flame.function[box]];
+    if (isMatch) return isDark ? "hsl(280 55% 48%)" : "hsl(280 80% 80%)";
+    if (!inProject || isMatch === false) return isDark ? "hsl(215 10% 30%)" : "hsl(215 16% 86%)";
+    const heat = Math.sqrt(intensity);
+    const hue = 42 - 38 * heat;
+    return isDark ? `hsl(${hue} ${42 + 30 * heat}% ${30 + 14 * heat}%)` : `hsl(${hue} 92% ${82 - 17 * heat}%)`;
+  }
+}
+
+/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
+function fit(context, text, room) {
+  const shown = text.slice(0, room / 3);
+  const width = context.measureText(shown).width;
+  return width <= room && shown === text ? text : `${shown.slice(0, Math.max(0, (shown.length * room) / width - 2))}…`;
+}

@@ -1,0 +1,33 @@
+// Builds the .vsix for this platform, with the server inside. HEATLINE_BINARY names a server that is already built.
+import { execFileSync } from "node:child_process";
+import { copyFileSync, mkdirSync, rmSync } from "node:fs";
+import { resolve } from "node:path";
+import { createVSIX } from "@vscode/vsce";
+import { build } from "esbuild";
+
+const name = process.platform === "win32" ? "heatline.exe" : "heatline";
+let server = process.env.HEATLINE_BINARY;
+if (!server) {
+  execFileSync("cargo", ["build", "--release", "--locked"], { cwd: "..", stdio: "inherit" });
+  server = resolve("..", process.env.CARGO_TARGET_DIR ?? "target", "release", name);
+}
+rmSync("bin", { recursive: true, force: true });
+mkdirSync("bin");
+copyFileSync(server, `bin/${name}`);
+
+await build({
+  entryPoints: ["src/extension.ts"],
+  outfile: "dist/extension.js",
+  bundle: true,
+  platform: "node",
+  external: ["vscode"],
+});
+for (const licence of ["LICENSE-MIT", "LICENSE-APACHE"]) copyFileSync(`../${licence}`, `dist/${licence}`);
+const target = `${process.platform}-${process.arch}`;
+await createVSIX({
+  target,
+  packagePath: `heatline-${target}.vsix`,
+  dependencies: false,
+  allowMissingRepository: true,
+  skipLicense: true,
+});

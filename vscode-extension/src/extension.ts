@@ -1,0 +1,123 @@
+import * as vscode from "vscode";
+import { Annotations } from "./annotations";
+import { ExplorerShares } from "./explorer";
+import { ReadOnlyDocuments, exportProfile, importProfile } from "./files";
+import { FlameGraph } from "./flameGraph";
+import { addLaunch } from "./guided";
+import { type ChosenLaunch, Launching } from "./launching";
+import { Monitor } from "./monitor";
+import { Navigation, open } from "./navigation";
+import { Projects } from "./projects";
+import { type ChosenRun, RunCommands } from "./runs";
+import { Server } from "./server";
+import { inert, messageOf } from "./text";
+import { CostView, type Entry } from "./views/costs";
+import { launchesView, runsView } from "./views/lists";
+
+let server: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  server = new Server(context);
+  assemble(context, server);
+}
+
+export async function deactivate(): Promise<void> {
+  await server?.stop();
+}
+
+function assemble(context: vscode.ExtensionContext, server: Server): void {
+  let discovery = Promise.resolve();
+  const ready = async () => {
+    await started;
+    await discovery;
+  };
+  const projects = new Projects(server, context.workspaceState);
+  const annotations = new Annotations(server, projects);
+  const navigation = new Navigation(server, projects, annotations);
+  const monitor = new Monitor(server, projects);
+  const launching = new Launching(server, projects, monitor, ready);
+  const runs = new RunCommands(server, projects);
+  const documents = new ReadOnlyDocuments();
+  const flameGraph = new FlameGraph(server, projects, ready);
+  const callTree = new CostView("heatline.callTree", "top-down", server, projects);
+  const showTree = (kind: "top-down" | "bottom-up") => {
+    callTree.show(kind);
+    return vscode.commands.executeCommand("setContext", "heatline.isBottomUp", kind === "bottom-up");
+  };
+
+  const commands: Record<string, (...given: never[]) => unknown> = {
+    run: (given?: ChosenLaunch) => launching.run(ours(given)),
+    addLaunch: () => addLaunch(server, projects).then((added) => added && launching.run(added)),
+    preview: async (given?: ChosenLaunch) => {
+      const script = await launching.preview(ours(given));
+      if (script !== undefined) await documents.show("job.sh", script);
+    },
+    attach: (given?: ChosenRun) => runs.attach(ours(given)),
+    cancel: (given?: ChosenRun) => runs.cancel(ours(given)),
+    remove: (given?: ChosenRun) => runs.remove(ours(given)),
+    logs: (given?: ChosenRun) =>
+      runs.logs(ours(given)).then((logs) => logs && documents.show(`${logs[0]}.log`, logs[1])),
+    showOutput: () => monitor.output.show(true),
+    import: () => importProfile(server, projects),
+    export: () => exportProfile(server, projects.current),
+    chooseRun: (given?: ChosenRun) => runs.show(ours(given)),
+    chooseMetric: () => runs.chooseMetric(),
+    chooseRank: () => runs.chooseRank(),
+    hottest: (document?: vscode.TextDocument, name?: string) => navigation.hottest(document, name),
+    nextHotLine: () => navigation.step(1),
+    previousHotLine: () => navigation.step(-1),
+    toggle: () => {
+      annotations.isShown = !annotations.isShown;
+      annotations.refresh();
+    },
+    flameGraph: () => flameGraph.show(),
+    topDown: () => showTree("top-down"),
+    bottomUp: () => showTree("bottom-up"),
+    expandHottest: () => callTree.expandHottest(),
+    open,
+    openRow: (view: CostView, entry: Entry) => view.open(entry, false),
+    openCall: (entry: Entry) => callTree.open(entry, true),
+    showMore: (view: CostView, parent: Entry) => view.showMore(parent),
+    restart: () => server.restart(),
+  };
+  const register = ([name, command]: [string, (...given: never[]) => unknown]) =>
+    vscode.commands.registerCommand(`heatline.${name}`, async (...given: never[]) => {
+      try {
+        if (name !== "restart") await ready();
+        await command(...given);
+      } catch (error) {
+        void vscode.window.showErrorMessage(inert(`heatline: ${messageOf(error)}`));
+      }
+    });
+
+  context.subscriptions.push(
+    server,
+    monitor,
+    callTree,
+    new CostView("heatline.hotLines", "lines", server, projects),
+    launchesView(projects),
+    runsView(projects),
+    ...annotations.register(),
+    ...launching.register(),
+    ...Object.entries(commands).map(register),
+    vscode.window.registerFileDecorationProvider(new ExplorerShares(projects, annotations)),
+    vscode.window.registerWebviewPanelSerializer(FlameGraph.viewType, flameGraph),
+    vscode.workspace.registerTextDocumentContentProvider(ReadOnlyDocuments.scheme, documents),
+    vscode.window.onDidChangeActiveTextEditor((editor) => projects.follow(editor?.document.uri)),
+    vscode.workspace.onDidChangeWorkspaceFolders(() => (discovery = projects.discover())),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration("heatline.serverPath") && server.restart(),
+    ),
+    server.onStarted(() => {
+      discovery = projects.discover();
+      void discovery.then(() => monitor.offerToResume());
+    }),
+  );
+  const started = server.restart();
+}
+
+/** VS Code also passes things of its own to a command, such as the row that has the focus. */
+function ours<T extends { project: unknown }>(given: T | undefined): T | undefined {
+  return given?.project ? given : undefined;
+}

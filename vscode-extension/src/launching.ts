@@ -1,0 +1,152 @@
+import * as vscode from "vscode";
+import { addLaunch } from "./guided";
+import type { Monitor } from "./monitor";
+import type { Project, Projects } from "./projects";
+import type { Launch } from "./protocol";
+import type { Server } from "./server";
+import { inert, joined, messageOf } from "./text";
+
+/** Keys of a launch.json entry that are not a launch's. Any other goes to the server, which refuses a misspelt one. */
+const NOT_OVERRIDES =
+  /^(__.*|type|request|name|launch|project|noDebug|preLaunchTask|postDebugTask|presentation|internalConsoleOptions|debugServer|serverReadyAction|suppressMultipleSessionWarning|windows|osx|linux)$/;
+
+export interface ChosenLaunch {
+  project: Project;
+  name?: string;
+  overrides?: Launch;
+}
+
+export function describeLaunch({ target = "local", ranks, profiler = "gprof" }: Launch): string {
+  return joined(target, ranks !== undefined && `${ranks} rank${ranks === 1 ? "" : "s"}`, profiler);
+}
+
+/** The ways to start a launch: F5, Run and Debug, the lens in heatline.toml and the command. */
+export class Launching implements vscode.CodeLensProvider {
+  readonly onDidChangeCodeLenses: vscode.Event<void>;
+
+  constructor(
+    private readonly server: Server,
+    private readonly projects: Projects,
+    private readonly monitor: Monitor,
+    private readonly ready: () => Promise<void>,
+  ) {
+    this.onDidChangeCodeLenses = projects.onListsChanged;
+  }
+
+  register(): vscode.Disposable[] {
+    const provideDebugConfigurations = (folder?: vscode.WorkspaceFolder) => this.configurations(folder);
+    const resolveDebugConfiguration = async (
+      folder: vscode.WorkspaceFolder | undefined,
+      entry: vscode.DebugConfiguration,
+    ) => (entry.type ? entry : this.launchEntry(folder, entry));
+    return [
+      vscode.debug.registerDebugConfigurationProvider("heatline", {
+        provideDebugConfigurations,
+        resolveDebugConfiguration,
+        resolveDebugConfigurationWithSubstitutedVariables: (folder, entry) => this.launchEntry(folder, entry),
+      }),
+      vscode.debug.registerDebugConfigurationProvider(
+        "heatline",
+        { provideDebugConfigurations },
+        vscode.DebugConfigurationProviderTriggerKind.Dynamic,
+      ),
+      vscode.languages.registerCodeLensProvider({ scheme: "file", pattern: "**/heatline.toml" }, this),
+    ];
+  }
+
+  provideCodeLenses(document: vscode.TextDocument): vscode.CodeLens[] {
+    const project = this.projects.around(document.uri);
+    // Lines are those of the saved file.
+    const launches = vscode.workspace.isTrusted && !document.isDirty ? (project?.launches?.launches ?? []) : [];
+    return launches.flatMap(({ name, location }) => {
+      const lens = (title: string, command: string) =>
+        new vscode.CodeLens(new vscode.Range(location.line - 1, 0, location.line - 1, 0), {
+          title,
+          command,
+          arguments: [{ project, name }],
+        });
+      return [lens("$(play) Run", "heatline.run"), lens("Job script", "heatline.preview")];
+    });
+  }
+
+  async run(given?: ChosenLaunch): Promise<void> {
+    await vscode.workspace.saveAll(false);
+    const chosen = given ?? (await this.pick(this.projects.all));
+    if (!chosen) return;
+    const { project, name: launch, overrides } = chosen;
+    const options = { location: vscode.ProgressLocation.Window, title: "heatline: logging in" };
+    await vscode.window.withProgress(options, () =>
+      this.server.request("heatline/run", { project: project.uri, launch, overrides }),
+    );
+    this.monitor.output.show(true);
+  }
+
+  async preview(given?: ChosenLaunch): Promise<string | undefined> {
+    const chosen = given ?? (await this.pick(this.projects.all));
+    const preview =
+      chosen && (await this.server.request("heatline/preview", { project: chosen.project.uri, launch: chosen.name }));
+    return (
+      preview &&
+      `${preview.jobScript}\n# ── the build, with “${preview.flags.join(" ")}” added to every compile ──\n${preview.buildScript}`
+    );
+  }
+
+  private async configurations(folder?: vscode.WorkspaceFolder): Promise<vscode.DebugConfiguration[]> {
+    await this.ready();
+    return this.projectsIn(folder).flatMap(({ uri, launches }) => {
+      const below = vscode.Uri.parse(uri).path.slice(folder?.uri.path.length);
+      const project = folder && below ? { project: `\${workspaceFolder}${below}` } : {};
+      return (
+        launches?.launches.map(({ name }) => ({
+          type: "heatline",
+          request: "launch",
+          name: `Profile ${name}`,
+          launch: name,
+          ...project,
+        })) ?? []
+      );
+    });
+  }
+
+  private projectsIn(folder?: vscode.WorkspaceFolder): Project[] {
+    const isInside = ({ uri }: Project) =>
+      vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(uri))?.index === folder?.index;
+    return this.projects.all.filter(
+      (project) => !folder || isInside(project) || project === this.projects.around(folder.uri),
+    );
+  }
+
+  /** A run outlives the window, and a debug session does not, so none is started. */
+  private async launchEntry(
+    folder: vscode.WorkspaceFolder | undefined,
+    entry: vscode.DebugConfiguration,
+  ): Promise<undefined> {
+    try {
+      await this.ready();
+      const { launch: name, project: path } = entry as { launch?: string; project?: string };
+      const overrides: Launch = Object.fromEntries(Object.entries(entry).filter(([key]) => !NOT_OVERRIDES.test(key)));
+      const named = path === undefined ? undefined : this.projects.around(vscode.Uri.file(path));
+      const project = named ?? this.projects.around(folder?.uri) ?? this.projects.current;
+      const isComplete = project && (name !== undefined || overrides.program !== undefined);
+      const chosen = isComplete ? { project, name } : await this.pick(named ? [named] : this.projectsIn(folder));
+      if (chosen) await this.run({ ...chosen, overrides });
+    } catch (error) {
+      void vscode.window.showErrorMessage(inert(`heatline: ${messageOf(error)}`));
+    }
+    return undefined;
+  }
+
+  private async pick(projects: Project[]): Promise<ChosenLaunch | undefined> {
+    await Promise.all(projects.map(({ uri }) => this.projects.readLaunches(uri)));
+    const choices = projects.flatMap((project) =>
+      (project.launches?.launches ?? []).map(({ name, settings }) => {
+        const description = inert(joined(projects.length > 1 && project.name, describeLaunch(settings)));
+        return { label: inert(name), description, project, name };
+      }),
+    );
+    const error = projects.find((project) => project.launches?.error)?.launches?.error;
+    if (choices.length === 0 && error !== undefined) throw new Error(error.split("\n")[0]);
+    if (choices.length === 0) return addLaunch(this.server, this.projects);
+    return choices.length === 1 ? choices[0] : vscode.window.showQuickPick(choices, { title: "Which launch?" });
+  }
+}

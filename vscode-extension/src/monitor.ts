@@ -1,0 +1,135 @@
+import * as vscode from "vscode";
+import type { Projects } from "./projects";
+import type { Run, RunEndedParams, RunEventParams } from "./protocol";
+import type { Server } from "./server";
+import { amount, inert, isActive, joined, runName, scope, standing } from "./text";
+
+interface Followed {
+  run: Run;
+  progress?: string;
+  end: () => void;
+}
+
+/** Runs as they happen: the status bar, progress, the output channel and the closing message. */
+export class Monitor implements vscode.Disposable {
+  readonly output = vscode.window.createOutputChannel("heatline");
+  private readonly status = vscode.window.createStatusBarItem("heatline", vscode.StatusBarAlignment.Left);
+  private readonly followed = new Map<string, Followed>();
+  private lastWriter: string | undefined;
+
+  constructor(
+    private readonly server: Server,
+    private readonly projects: Projects,
+  ) {
+    this.status.name = "heatline";
+    server.on("heatline/runEvent", (event) => this.hear(event));
+    server.on("heatline/runEnded", (ended) => this.conclude(ended));
+    server.onStopped(() => [...this.followed.keys()].forEach((id) => this.forget(id)));
+    projects.onProfileChanged(() => this.showStatus());
+  }
+
+  /** Resuming logs in, so it is offered and never done unasked. */
+  async offerToResume(): Promise<void> {
+    const left = this.projects.all.flatMap((project) =>
+      project.runs.filter((run) => run.detached).map((run) => ({ project, run })),
+    );
+    if (left.length === 0 || !vscode.workspace.isTrusted) return;
+    const names = left.map(({ run }) => `${runName(run)} on ${run.target}`).join(", ");
+    if (await vscode.window.showInformationMessage(inert(`heatline has unfinished runs: ${names}.`), "Resume")) {
+      for (const run of left) await vscode.commands.executeCommand("heatline.attach", run);
+    }
+  }
+
+  dispose(): void {
+    this.output.dispose();
+    this.status.dispose();
+  }
+
+  private hear({ run: id, changed, output, progress, note, warning }: RunEventParams): void {
+    const before = this.followed.get(id);
+    if (changed && isActive(changed)) {
+      const followed = before ?? this.begin(changed);
+      if (!before || standing(before.run) !== standing(changed)) this.write(id, `→ ${standing(changed)}\n`);
+      [followed.run, followed.progress] = [changed, undefined];
+    }
+    if (progress && before) {
+      const moved = progress.total
+        ? `${Math.floor((100 * progress.done) / progress.total)}%`
+        : `${(progress.done / 1e6).toFixed(1)} MB`;
+      before.progress = `${progress.message}, ${moved}`;
+    }
+    if (output) this.write(id, output.text);
+    if (note !== undefined) this.write(id, `  ${note}\n`);
+    if (warning !== undefined) this.write(id, `warning: ${warning}\n`);
+    if (changed || progress) this.showStatus();
+  }
+
+  private begin(run: Run): Followed {
+    const followed: Followed = { run, end: () => undefined };
+    const ended = new Promise<void>((resolve) => (followed.end = resolve));
+    void vscode.window.withProgress({ location: { viewId: "heatline.runs" } }, () => ended);
+    this.followed.set(run.id, followed);
+    return followed;
+  }
+
+  /** Runs share the channel, so each stretch is headed by its run. */
+  private write(id: string, text: string): void {
+    const run = this.followed.get(id)?.run;
+    if (id !== this.lastWriter)
+      this.output.appendLine(`── ${joined(run && `${runName(run)} on ${run.target}`, id)} ──`);
+    this.lastWriter = id;
+    this.output.append(text);
+  }
+
+  private forget(id: string): void {
+    this.followed.get(id)?.end();
+    this.followed.delete(id);
+    this.showStatus();
+  }
+
+  private async conclude({ project: uri, run, error }: RunEndedParams): Promise<void> {
+    this.write(run.id, `→ ${error ?? [run.state, run.reason].filter(Boolean).join(": ")}\n`);
+    this.forget(run.id);
+    const project = this.projects.around(vscode.Uri.parse(uri));
+    if (project && run.profile !== "none") this.projects.prefer(project);
+    const summary = (await this.server.query("heatline/profile", { project: uri }))?.summary;
+    const warnings = (summary?.run === run.id ? summary.warnings : run.warnings) ?? [];
+    warnings
+      .filter((warning) => !run.warnings?.includes(warning))
+      .forEach((warning) => this.write(run.id, `warning: ${warning}\n`));
+
+    const actions = new Map([["Show Logs", "heatline.logs"]]);
+    if (run.profile !== "none")
+      actions.set("Hottest Line", "heatline.hottest").set("Flame Graph", "heatline.flameGraph");
+    if (run.state === "done") actions.delete("Show Logs");
+    if (error !== undefined) actions.set("Resume", "heatline.attach");
+    const caveat = run.state === "done" && warnings.length > 0 ? ` Note: ${warnings[0]}.` : "";
+    const text =
+      error === undefined
+        ? `${runName(run)} ${run.state === "done" ? "is " : ""}${[run.state, run.reason].filter(Boolean).join(": ")}.${caveat}`
+        : error.split("\n")[0];
+    const show =
+      error !== undefined || run.state === "failed"
+        ? vscode.window.showErrorMessage
+        : vscode.window.showInformationMessage;
+    const command = actions.get((await show(inert(`heatline: ${text}`), ...actions.keys())) ?? "");
+    if (command !== undefined) await vscode.commands.executeCommand(command, { project, run });
+  }
+
+  private showStatus(): void {
+    const { status } = this;
+    const [first, ...others] = this.followed.values();
+    const summary = this.projects.current?.shown?.summary;
+    if (first) {
+      const text = `${runName(first.run)}: ${first.progress ?? standing(first.run)}${others.length ? ` (+${others.length})` : ""}`;
+      status.text = `$(${first.run.state === "queued" ? "watch" : "sync~spin"}) ${inert(text)}`;
+      [status.tooltip, status.command] = ["Show the run's output", "heatline.showOutput"];
+    } else if (summary) {
+      const run = this.projects.current?.runs.find((run) => run.id === summary.run);
+      status.text = `$(flame) ${inert(joined(run && runName(run), amount(summary.total, summary), scope(summary)))}`;
+      [status.tooltip, status.command] = ["Choose the run to show", "heatline.chooseRun"];
+    }
+    if (first || summary) status.show();
+    else status.hide();
+  }
+}

@@ -1,0 +1,18 @@
+import * as vscode from "vscode";
+import type { Answer, Prompt } from "./protocol";
+import { inert } from "./text";
+
+export async function ask({ host, kind, message }: Prompt): Promise<Answer> {
+  if (kind === "confirm") {
+    const choice = await vscode.window.showWarningMessage(
+      `Log in to ${host}?`,
+      { modal: true, detail: message },
+      "Trust",
+    );
+    return { text: choice === undefined ? undefined : "yes" };
+  }
+  // An input box runs lines together, and a second factor's menu has several.
+  const prompt = inert(message.trim().split(/\n+/).join("  ·  "));
+  const title = `heatline: log in to ${inert(host)}`;
+  return { text: await vscode.window.showInputBox({ title, prompt, password: kind !== "text", ignoreFocusOut: true }) };
+}

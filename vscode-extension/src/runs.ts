@@ -1,0 +1,113 @@
+import * as vscode from "vscode";
+import type { Project, Projects } from "./projects";
+import type { Run } from "./protocol";
+import type { Server } from "./server";
+import { amount, inert, isActive, joined, runName, standing, when } from "./text";
+
+export interface ChosenRun {
+  project: Project;
+  run: Run;
+}
+
+/** What the user can do with stored runs. Each command asks for the run if it was not given one. */
+export class RunCommands {
+  constructor(
+    private readonly server: Server,
+    private readonly projects: Projects,
+  ) {}
+
+  async attach(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Resume which run?", (run) => Boolean(run.detached)));
+    if (!chosen) return;
+    await this.server.request("heatline/attach", params(chosen));
+    await this.projects.readRuns(chosen.project.uri);
+  }
+
+  async cancel(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Cancel which run?", isActive));
+    const detail = "A queued job loses its place. A running one keeps the profile that it has so far.";
+    if (chosen && (await confirm(`Stop ${runName(chosen.run)}?`, detail, "Stop Run")))
+      await this.server.request("heatline/cancel", params(chosen));
+  }
+
+  async remove(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Remove which run?", (run) => !isActive(run)));
+    const detail = "Its profile, its logs and its folder on the target are deleted.";
+    if (chosen && (await confirm(`Remove ${runName(chosen.run)} of ${when(chosen.run)}?`, detail, "Remove"))) {
+      await this.server.request("heatline/remove", params(chosen));
+    }
+  }
+
+  async logs(given?: ChosenRun): Promise<[id: string, text: string] | undefined> {
+    const chosen = given ?? (await this.pick("The logs of which run?", () => true));
+    if (!chosen) return;
+    const { build, job } = await this.server.request("heatline/logs", params(chosen));
+    const { id, state, reason } = chosen.run;
+    return [id, `── build ──\n${build}\n── job ──\n${job}\n── ${state} ──\n${reason ?? ""}`];
+  }
+
+  async show(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Show which run?", (run) => run.profile !== "none"));
+    const isNewest = chosen?.project.runs.find((run) => run.profile !== "none")?.id === chosen?.run.id;
+    // With the newest chosen, later runs show as they finish.
+    if (chosen) await this.projects.select(chosen.project, { run: isNewest ? undefined : chosen.run.id });
+  }
+
+  async chooseMetric(): Promise<void> {
+    const choices = this.projects.current?.shown?.summary?.metrics.map(({ name, unit }) => ({
+      label: inert(name),
+      description: inert(unit),
+      name,
+    }));
+    const choice = await vscode.window.showQuickPick(choices ?? [], { title: "Show which metric?" });
+    if (choice) await this.narrow({ metric: choice.name });
+  }
+
+  async chooseRank(): Promise<void> {
+    const { rows, summary } = await this.server.request("heatline/hotLines", {
+      project: this.projects.current?.uri,
+      view: "ranks",
+      limit: 1 << 20,
+    });
+    if (!summary) return;
+    const ranks = rows.map(({ name, rank, total }) => ({ label: name, description: amount(total, summary), rank }));
+    const choice = await vscode.window.showQuickPick(
+      [{ label: "All ranks", description: "summed", rank: undefined }, ...ranks],
+      { title: "Show which rank?" },
+    );
+    if (choice) await this.narrow({ rank: choice.rank });
+  }
+
+  private async narrow(change: { metric?: string; rank?: number }): Promise<void> {
+    const project = this.projects.current;
+    const summary = project?.shown?.summary;
+    const isNewest = project?.runs.find((run) => run.profile !== "none")?.id === summary?.run;
+    if (project && summary)
+      await this.projects.select(project, {
+        run: isNewest ? undefined : summary.run,
+        metric: summary.metric.name,
+        rank: summary.rank,
+        ...change,
+      });
+  }
+
+  private async pick(title: string, fits: (run: Run) => boolean): Promise<ChosenRun | undefined> {
+    const { all } = this.projects;
+    const choices = all.flatMap((project) =>
+      project.runs.filter(fits).map((run) => {
+        const description = inert(joined(all.length > 1 && project.name, when(run), run.target, standing(run)));
+        return { label: inert(runName(run)), description, project, run };
+      }),
+    );
+    if (choices.length === 0) throw new Error("there is no such run");
+    return vscode.window.showQuickPick(choices, { title, matchOnDescription: true });
+  }
+}
+
+function params({ project, run }: ChosenRun): { project: string; run: string } {
+  return { project: project.uri, run: run.id };
+}
+
+async function confirm(question: string, detail: string, action: string): Promise<boolean> {
+  return (await vscode.window.showWarningMessage(question, { modal: true, detail }, action)) !== undefined;
+}

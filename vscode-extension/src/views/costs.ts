@@ -1,0 +1,158 @@
+import * as vscode from "vscode";
+import { heatLevel } from "../annotations";
+import { open } from "../navigation";
+import type { Projects } from "../projects";
+import type { Node, Summary, View } from "../protocol";
+import type { Server } from "../server";
+import { amount, joined, percent, scope } from "../text";
+
+const PAGE = 100;
+/** "Expand hottest path" goes on while a child holds this much of its parent. */
+const DOMINANT = 0.3;
+
+export interface Entry {
+  item: vscode.TreeItem;
+  parent?: Entry;
+  node?: Node;
+  children?: Promise<Entry[]>;
+  limit?: number;
+}
+
+/** Hot Lines or Call Tree. Rows are fetched a page at a time, when they are first seen. */
+export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<Entry | undefined>();
+  private readonly view: vscode.TreeView<Entry>;
+  private root: Entry = { item: {} };
+  private generation = 0;
+  readonly onDidChangeTreeData = this.changed.event;
+
+  constructor(
+    id: string,
+    private kind: View,
+    private readonly server: Server,
+    private readonly projects: Projects,
+  ) {
+    this.view = vscode.window.createTreeView(id, { treeDataProvider: this });
+    projects.onProfileChanged(() => this.show(this.kind));
+  }
+
+  show(kind: View): void {
+    const { current, all } = this.projects;
+    const summary = current?.shown?.summary;
+    [this.kind, this.root] = [kind, { item: {} }];
+    this.generation++;
+    const about =
+      summary &&
+      (kind === "lines"
+        ? joined(amount(summary.total, summary), scope(summary))
+        : joined(kind, summary.estimated && "estimated"));
+    this.view.description = joined(all.length > 1 && current?.name, about);
+    this.view.message = current?.shown?.error;
+    this.changed.fire(undefined);
+  }
+
+  getTreeItem(entry: Entry): vscode.TreeItem {
+    return entry.item;
+  }
+
+  getParent(entry: Entry): Entry | undefined {
+    return entry.parent === this.root ? undefined : entry.parent;
+  }
+
+  getChildren(entry = this.root): Promise<Entry[]> {
+    return (entry.children ??= this.fetch(entry));
+  }
+
+  showMore(parent: Entry): void {
+    [parent.limit, parent.children] = [2 * (parent.limit ?? PAGE), undefined];
+    this.changed.fire(parent === this.root ? undefined : parent);
+  }
+
+  /** The text may have been edited since the row was fetched, so the place is asked for again. */
+  async open({ node }: Entry, atCall: boolean): Promise<void> {
+    const { file, line = 1 } = (atCall || !node?.location ? node?.callSite : node) ?? {};
+    const place =
+      file === undefined
+        ? undefined
+        : await this.server.request("heatline/locate", { project: this.projects.current?.uri, file, line });
+    if (place) await open(place, { preserveFocus: true });
+  }
+
+  async expandHottest(): Promise<void> {
+    let [entry] = this.view.selection.length > 0 ? this.view.selection : await this.getChildren();
+    while (entry?.node?.hasChildren) {
+      const [child] = await this.getChildren(entry);
+      if (!child?.node || this.weight(child.node) <= DOMINANT * this.weight(entry.node)) break;
+      entry = child;
+    }
+    if (entry) await this.view.reveal(entry, { focus: true, expand: true });
+  }
+
+  dispose(): void {
+    this.view.dispose();
+  }
+
+  private weight(node: Node): number {
+    return this.kind === "lines" ? node.own : this.kind === "top-down" ? node.total : node.self;
+  }
+
+  private async fetch(parent: Entry): Promise<Entry[]> {
+    const project = this.projects.current;
+    if (!project?.shown?.summary) return [];
+    const params = { project: project.uri, view: this.kind, node: parent.node?.id, limit: parent.limit ?? PAGE };
+    const page = await this.server.query(this.kind === "lines" ? "heatline/hotLines" : "heatline/callTree", params);
+    const summary = page?.summary;
+    if (!page || !summary) return [];
+    // Lines that only call others come last, and show in the tree.
+    const rows = page.rows.filter((node) => this.kind !== "lines" || node.own > 0);
+    const hottest = this.kind === "lines" && rows[0] ? rows[0].own : summary.total;
+    const entries = rows.map((node) => this.entry(parent, node, summary, hottest));
+    if (rows.length === params.limit && page.count > rows.length) {
+      const command = { title: "Show more", command: "heatline.showMore", arguments: [this, parent] };
+      entries.push({ parent, item: { label: "Show more…", iconPath: new vscode.ThemeIcon("ellipsis"), command } });
+    }
+    return this.kind === "lines" ? [...summary.warnings.map((text) => warning(parent, text)), ...entries] : entries;
+  }
+
+  private entry(parent: Entry, node: Node, summary: Summary, hottest: number): Entry {
+    const weight = this.weight(node);
+    const place = node.file === undefined ? undefined : [node.file, node.line].filter(Boolean).join(":");
+    const calls = node.inlined
+      ? "inlined"
+      : node.calls !== undefined && `${node.calls.toLocaleString("en")} call${node.calls === 1 ? "" : "s"}`;
+    const isLine = this.kind === "lines" && node.precision === "line";
+    const costs = joined(
+      `self ${amount(node.self, summary)}`,
+      node.own > node.self && `with libraries ${amount(node.own, summary)}`,
+      `total ${amount(node.total, summary)}`,
+    );
+    const spread =
+      node.spread &&
+      `a rank: ${amount(node.spread.min, summary)} to ${amount(node.spread.max, summary)} (rank ${node.spread.maxRank})`;
+    const colour = weight > 0 ? `heatline.level${heatLevel(weight / hottest)}Mark` : "disabledForeground";
+    const entry: Entry = { parent, node, item: {} };
+    entry.item = {
+      id: node.id === undefined ? undefined : `${this.generation}:${node.id}`,
+      label: `${percent(weight, summary)}  ${isLine ? place?.split("/").at(-1) : node.name}`,
+      description: node.recursive
+        ? joined("recursive", calls)
+        : joined(amount(weight, summary), isLine ? node.name : calls),
+      tooltip: [node.name, place, costs, spread].filter(Boolean).join("\n"),
+      iconPath: new vscode.ThemeIcon(
+        node.recursive ? "sync" : isLine || this.kind !== "lines" ? "circle-filled" : "circle-outline",
+        new vscode.ThemeColor(colour),
+      ),
+      collapsibleState: node.hasChildren
+        ? vscode.TreeItemCollapsibleState.Collapsed
+        : vscode.TreeItemCollapsibleState.None,
+      contextValue: node.callLocation && "heatline.call",
+      command: { title: "Open", command: "heatline.openRow", arguments: [this, entry] },
+    };
+    return entry;
+  }
+}
+
+function warning(parent: Entry, text: string): Entry {
+  const iconPath = new vscode.ThemeIcon("warning", new vscode.ThemeColor("list.warningForeground"));
+  return { parent, item: { label: "", description: text, tooltip: text, iconPath } };
+}

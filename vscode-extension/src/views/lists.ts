@@ -1,0 +1,101 @@
+import * as vscode from "vscode";
+import { describeLaunch } from "../launching";
+import type { Project, Projects } from "../projects";
+import type { Run } from "../protocol";
+import { isActive, joined, runName, standing, when } from "../text";
+
+/** A row that is its own command argument, so it carries the project and the launch or run. */
+type Item = vscode.TreeItem & { project: Project; name?: string; run?: Run; rows?: Item[] };
+
+/** A flat list for one project, and a branch for each where there are several. */
+function listView(id: string, projects: Projects, rowsOf: (project: Project) => Item[]): vscode.Disposable {
+  const roots = (): Item[] => {
+    const collapsibleState = vscode.TreeItemCollapsibleState.Expanded;
+    const branches = projects.all.map((project) => ({
+      id: project.uri,
+      label: project.name,
+      collapsibleState,
+      project,
+      rows: rowsOf(project),
+    }));
+    const filled = branches.filter(({ rows }) => rows.length > 0);
+    return filled.length > 1 ? filled : filled.flatMap(({ rows }) => rows);
+  };
+  return vscode.window.registerTreeDataProvider<Item>(id, {
+    onDidChangeTreeData: projects.onListsChanged,
+    getTreeItem: (item) => item,
+    getChildren: (item) => item?.rows ?? roots(),
+  });
+}
+
+export function launchesView(projects: Projects): vscode.Disposable {
+  return listView("heatline.launches", projects, (project) => {
+    const { launches = [], error } = project.launches ?? {};
+    const openAt = (line: number) => ({
+      title: "Open",
+      command: "heatline.open",
+      arguments: [{ uri: `${project.uri}/heatline.toml`, line }],
+    });
+    if (error !== undefined) {
+      return [
+        {
+          project,
+          label: "heatline.toml has a mistake",
+          tooltip: error,
+          iconPath: icon("error", "errorForeground"),
+          command: openAt(1),
+        },
+      ];
+    }
+    return launches.map(({ name, settings, location }) => ({
+      project,
+      name,
+      id: `${project.uri}#${name}`,
+      label: name,
+      description: describeLaunch(settings),
+      iconPath: icon(settings.target === undefined ? "vm" : "server"),
+      contextValue: "heatline.launch",
+      command: openAt(location.line),
+    }));
+  });
+}
+
+export function runsView(projects: Projects): vscode.Disposable {
+  return listView("heatline.runs", projects, (project) =>
+    project.runs.map((run) => {
+      const state = run.state === "done" ? when(run) : `${run.detached ? "last seen " : ""}${standing(run)}`;
+      const facts = joined(
+        run.target,
+        run.ranks !== undefined && `${run.ranks} ranks`,
+        run.profiler,
+        run.job !== undefined && `job ${run.job}`,
+      );
+      return {
+        project,
+        run,
+        id: `${project.uri}#${run.id}`,
+        label: runName(run),
+        description: joined(state, run.profile === "partial" && "partial", run.target),
+        tooltip: [`${run.id}: ${run.state}`, facts, run.reason, ...(run.warnings ?? [])].filter(Boolean).join("\n"),
+        iconPath: run.id === project.shown?.summary?.run ? icon("flame", "heatline.level4Mark") : stateIcon(run),
+        contextValue: `heatline.run.${run.detached ? "detached" : isActive(run) ? "active" : "ended"}`,
+        command: {
+          title: "Show",
+          command: run.profile === "none" ? "heatline.logs" : "heatline.chooseRun",
+          arguments: [{ project, run }],
+        },
+      };
+    }),
+  );
+}
+
+function stateIcon(run: Run): vscode.ThemeIcon {
+  if (run.detached) return icon("debug-disconnect");
+  if (run.state === "done") return icon("pass", "testing.iconPassed");
+  if (run.state === "failed") return icon("error", "testing.iconFailed");
+  return icon(run.state === "cancelled" ? "circle-slash" : run.state === "queued" ? "watch" : "sync~spin");
+}
+
+function icon(name: string, colour?: string): vscode.ThemeIcon {
+  return new vscode.ThemeIcon(name, colour === undefined ? undefined : new vscode.ThemeColor(colour));
+}

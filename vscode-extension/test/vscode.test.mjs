@@ -1,0 +1,316 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { appendFileSync, cpSync, existsSync, readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import { after, afterEach, before, describe, test } from "node:test";
+import {
+  Editor,
+  cluster,
+  codeServer,
+  eventually,
+  heatline,
+  lacking,
+  repository,
+  scratch,
+  screenshot,
+  write,
+} from "./support.mjs";
+
+const skip = lacking(codeServer, "chromium", "slurmctld", "sshd", "mpicc", "cmake", "oathtool");
+const home = scratch();
+const site = join(home, "site");
+const at = (...parts) => join(home, ...parts);
+const read = (path) => readFileSync(at(path), "utf8");
+const lineOf = (path, text) =>
+  read(path)
+    .split("\n")
+    .findIndex((line) => line.includes(text)) + 1;
+const copy = (from, to) =>
+  cpSync(join(repository, from), at(to), { recursive: true, filter: (path) => !path.endsWith(".heatline") });
+const json = (project, ...args) =>
+  JSON.parse(execFileSync(heatline, ["-C", at(project), ...args, "--json"], { stdio: "pipe" }));
+const slurm = (program, ...args) =>
+  execFileSync(program, args, { env: { ...process.env, SLURM_CONF: join(site, "slurm.conf") } }).toString();
+const target = (host) =>
+  `\n[target.cluster]\nhost = "${host}"\nssh-config = "${site}/ssh_config"\nmodules = ["openmpi"]\n`;
+let editor, page;
+
+function withProfile(name, fixture) {
+  copy("tests/fixtures/programs", `${name}/src`);
+  copy(`tests/fixtures/gprof/${fixture}`, `${name}/data`);
+}
+
+after(() => rmSync(home, { recursive: true, force: true }));
+
+describe("VS Code against the test cluster", { skip }, () => {
+  before(async () => {
+    cluster("up", site);
+    // ssh reads the account's real home, whatever HOME says.
+    write(at("bin/ssh"), `#!/bin/sh\nexec /usr/bin/ssh -F ${site}/ssh_config "$@"\n`);
+    execFileSync("chmod", ["+x", at("bin/ssh")]);
+    write(at(".ssh/config"), read("site/ssh_config"));
+    const PATH = [at("bin"), join(codeServer, ".."), process.env.PATH].join(":");
+    editor = await Editor.start(home, ["--disable-workspace-trust"], { PATH });
+    page = editor.page;
+  });
+  afterEach(async (context) => context.passed || screenshot(page, `failed-${context.name.replace(/\W+/g, "-")}`));
+  after(async () => {
+    await editor?.stop();
+    cluster("down", site);
+  });
+
+  let hot;
+  test("F5 logs in with a code, waits in the queue and lights up the hot line", async () => {
+    copy("examples/particles", "particles");
+    appendFileSync(
+      at("particles/heatline.toml"),
+      `target = "cluster"\nnodes = 2\ndirectives = ["--hold"]\n${target("cluster-mfa")}`,
+    );
+    await editor.open(at("particles"));
+    await editor.openFile("forces.c");
+    await editor.sideBar();
+    await editor.row("Launches", "cluster · 4 ranks · gprof").waitFor();
+    await page.locator(".editor-instance .view-lines").click();
+    await page.keyboard.press("F5");
+    await page.locator(".quick-input-box input[type=password]").waitFor();
+    await editor.answer(
+      "One-time password",
+      execFileSync("oathtool", ["-c", "0", read("site/ssh/otp_secret")])
+        .toString()
+        .trim(),
+    );
+    await editor.status("JobHeldUser").waitFor();
+    await editor.row("Runs", /queued as job \d+: JobHeldUser/).waitFor();
+    await screenshot(page, "vscode-queued");
+    slurm("scontrol", "release", json("particles", "runs")[0].job);
+    await editor.toast("particles is done").waitFor();
+    await page.locator(".panel .view-line", { hasText: /step.60/ }).waitFor();
+    await editor.command("View: Toggle Panel Visibility");
+
+    const report = json("particles", "report");
+    hot = report.rows[0];
+    assert.equal(hot.file, "src/forces.c");
+    await editor.command("heatline: Go to Hottest Line");
+    await editor.cursorIs("forces.c", hot.line);
+    const shown = await eventually("the decoration", async () => (await editor.decorations())[hot.line]);
+    assert.equal(shown.label, `"${((100 * hot.own) / report.total).toFixed(1)}% · ${hot.own.toFixed(2)} s"`);
+    assert.match(shown.backgroundColor, /^rgba\(255, /);
+    await page.locator(".codelens-decoration", { hasText: /find_forces:.*total.*240.calls/ }).waitFor();
+  });
+
+  test("the call tree leads to definitions and calls", async () => {
+    await editor.command("heatline: Expand Hottest Path");
+    await editor.row("Call Tree", "closest_pair").waitFor({ state: "hidden" });
+    await editor.row("Call Tree", "advance").click();
+    await editor.cursorIs("main.c", lineOf("particles/src/main.c", "void advance("));
+    await editor.command("heatline: Expand Hottest Path");
+    await editor.row("Call Tree", "find_forces").hover();
+    await editor.row("Call Tree", "find_forces").getByLabel("Go to Call").click();
+    await editor.cursorIs("main.c", lineOf("particles/src/main.c", "find_forces("));
+    await editor.command("heatline: Show Call Tree Bottom-Up");
+    await editor
+      .pane("Call Tree")
+      .locator(".monaco-list-row[aria-level='1'][data-index='0']", { hasText: "find_forces" })
+      .waitFor();
+    await editor.command("heatline: Show Call Tree Top-Down");
+    await editor.command("heatline: Expand Hottest Path");
+    await editor.row("Hot Lines", "forces.c").click();
+    await editor.cursorIs("forces.c", hot.line);
+  });
+
+  test("a box of the flame graph leads to its source", async () => {
+    await editor.command("heatline: Show Flame Graph");
+    const viewer = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await viewer.locator("#summary", { hasText: "summed over 4 ranks" }).waitFor();
+    // The rows are all, main, advance and find_forces, each with its largest box at the left.
+    await viewer.locator("#flame").click({ position: { x: 30, y: 2 * 22 + 10 } });
+    await editor.cursorIs("main.c", lineOf("particles/src/main.c", "void advance("));
+    await viewer.locator("#flame").dblclick({ position: { x: 30, y: 3 * 22 + 10 } });
+    await editor.cursorIs("forces.c", lineOf("particles/src/forces.c", "void find_forces("));
+    await viewer.locator("#reset:enabled").click();
+    await viewer.locator("#reset:disabled").waitFor();
+
+    await editor.command("Notifications: Clear All Notifications");
+    await editor.row("Hot Lines", "forces.c").click();
+    await page.mouse.move(900, 15);
+    const themes = { dark: "Default Dark Modern", light: "Default Light Modern", contrast: "Default High Contrast" };
+    const shades = new Set();
+    for (const [name, theme] of Object.entries(themes)) {
+      editor.configure({ "workbench.colorTheme": theme });
+      await eventually(`a shade for ${name}`, async () => {
+        const shade = (await editor.decorations())[hot.line]?.backgroundColor;
+        return shade && !shades.has(shade) && shades.add(shade);
+      });
+      await screenshot(page, `vscode-${name}`);
+    }
+    editor.configure({ "workbench.colorTheme": themes.light });
+    await editor.command("View: Close Editors in Other Groups");
+  });
+
+  test("the hover has the spread and a link to the caller, and the Explorer the file's share", async () => {
+    await editor.command("heatline: Go to Hottest Line");
+    await editor.command("Show or Focus Hover");
+    const hover = page.locator(".monaco-hover", { hasText: `(rank ${hot.spread.maxRank})` });
+    await hover.waitFor();
+    await screenshot(page, "vscode-hover");
+    await hover.getByText(hot.name === "pull" ? "find_forces" : "advance").click();
+    if (hot.name !== "pull") await editor.cursorIs("main.c", lineOf("particles/src/main.c", "find_forces("));
+    await editor.command("heatline: Go to Hottest Line");
+    await editor.command("File: Reveal Active File in Explorer View");
+    const badge = page.locator(".explorer-item", { hasText: "forces.c" });
+    await eventually("the badge", async () =>
+      /^"[5-9]\d"$/.test(await badge.evaluate((item) => getComputedStyle(item, "::after").content)),
+    );
+    await editor.sideBar();
+  });
+
+  test("heat and jumps follow edits, and an edited line goes stale", async () => {
+    await editor.command("heatline: Go to Hottest Line");
+    await page.keyboard.press("Control+Home");
+    await page.keyboard.type("\n\n\n");
+    await editor.row("Hot Lines", "forces.c").click();
+    await editor.cursorIs("forces.c", hot.line + 3);
+    await editor.command("heatline: Go to Hottest Line");
+    await page.keyboard.type("; ");
+    await eventually("the stale mark", async () => (await editor.decorations())[hot.line + 3]?.label.includes("stale"));
+    assert.match((await editor.decorations())[hot.line + 3].backgroundColor, /^rgba\(128, 128, 128/);
+    const lines = Object.keys(await editor.decorations()).map(Number);
+    await editor.command("heatline: Go to Previous Hot Line");
+    await editor.cursorIs("forces.c", lines[lines.indexOf(hot.line + 3) - 1]);
+    await editor.command("heatline: Toggle Heat");
+    await eventually("no heat", async () => Object.keys(await editor.decorations()).length === 0);
+    await editor.command("heatline: Toggle Heat");
+    await editor.command("File: Revert File");
+  });
+
+  test("the chosen rank is back after a restart", async () => {
+    await editor.command("heatline: Choose Rank");
+    await editor.choose("rank 2");
+    await editor.status("rank 2 of 4").waitFor();
+    await page.waitForTimeout(1500);
+    await editor.command("Developer: Reload Window");
+    await editor.status("rank 2 of 4").waitFor({ state: "hidden" });
+    await editor.status("rank 2 of 4").waitFor();
+  });
+
+  test("a few questions write a launch, and a compiler's error lands in Problems", async () => {
+    copy("examples/heat", "heat");
+    rmSync(at("heat/heatline.toml"));
+    appendFileSync(at("heat/heat.c"), "int broken = ;\n");
+    await editor.open(at("heat"));
+    await editor.sideBar();
+    await editor.pane("Launches").getByRole("button", { name: "Add Launch", exact: true }).click();
+    await editor.choose("SSH alias", "cluster");
+    await editor.choose("closed");
+    await editor.choose("gprof");
+    await editor.answer("The program to run");
+    await editor.toast("Added heat").waitFor();
+    assert.match(
+      read("heat/heatline.toml"),
+      /host = "cluster"\nscheduler = "slurm"[^]*program = ".\/heat"[^]*queue = "closed"/,
+    );
+    await page.locator(".codelens-decoration a", { hasText: "Run" }).click();
+    await editor.toast("the build failed").waitFor();
+    await editor.command("View: Focus Problems");
+    await page
+      .locator(".markers-panel .monaco-list-row", { hasText: `[Ln ${lineOf("heat/heat.c", "broken")}, Col 14]` })
+      .waitFor();
+  });
+
+  test("launch.json overrides keys, and an unfinished run can be resumed, cancelled and removed", async () => {
+    copy("examples/heat/heat.c", "heat/heat.c");
+    await editor.command("Debug: Select and Start Debugging");
+    await editor.choose("heatline...", "debug heatline");
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: "Profile heat" }).waitFor();
+    await page.keyboard.press("Escape");
+    const entry = { type: "heatline", request: "launch", name: "Longer", launch: "heat", time: "00:07:00" };
+    write(at("heat/.vscode/launch.json"), JSON.stringify({ configurations: [entry] }));
+    await editor.command("Debug: Select and Start Debugging");
+    await editor.choose("Longer", "debug Longer");
+    await editor.status("queued as job").waitFor();
+    assert.equal(slurm("squeue", "-h", "-p", "closed", "-o", "%l"), "7:00\n");
+
+    await editor.command("Developer: Reload Window");
+    await editor.toast("unfinished runs: heat on cluster").getByRole("button", { name: "Resume" }).click();
+    await editor.status("queued as job").waitFor();
+    await editor.sideBar();
+    for (const [state, action, button] of [
+      ["queued", "Cancel Run", "Stop Run"],
+      ["cancelled", "Remove Run", "Remove"],
+    ]) {
+      await editor.row("Runs", state).hover();
+      await editor.row("Runs", state).getByLabel(action).click();
+      await page.locator(".monaco-dialog-box").getByRole("button", { name: button }).click();
+    }
+    await eventually("the removal", () => json("heat", "runs").length === 1);
+    assert.equal(slurm("squeue", "-h", "-p", "closed"), "");
+    await editor.row("Runs", "failed").click();
+    await page
+      .locator(".editor-instance .view-line", { hasText: /heat.c:\d+:14:.error/ })
+      .first()
+      .waitFor();
+  });
+
+  test("each folder of a workspace has its own profile, imported from here or from a target", async () => {
+    withProfile("one", "c-O2-pie");
+    withProfile("two", "mpi-4-ranks");
+    write(at("two/heatline.toml"), target("cluster"));
+    write(at("both.code-workspace"), JSON.stringify({ folders: [{ path: "one" }, { path: "two" }] }));
+    await editor.open(at("both.code-workspace"));
+    await editor.command("heatline: Import Profile");
+    await editor.choose("one");
+    await editor.choose("Files on this machine");
+    await editor.choose("gmon.out", at("one/data/"));
+    await editor.row("Hot Lines", "heat.c:32").waitFor();
+    await editor.command("heatline: Import Profile");
+    await editor.choose("two");
+    await editor.choose("on cluster");
+    await editor.answer("Its path on cluster", at("two/data"));
+    await editor.row("Hot Lines", "ranks.c").waitFor();
+    await editor.openFile("heat.c");
+    await editor.row("Hot Lines", "heat.c:32").waitFor();
+    await editor.command("heatline: Export as HTML");
+    await editor.answer("Export the flame graph");
+    await eventually("the export", () => existsSync(at("one/profile.html")));
+  });
+
+  test("a crashed or missing server is told of, and restarts", async () => {
+    write(at("bin/server"), `#!/bin/sh\necho $$ >${at("server.pid")}\nexec ${heatline} "$@"\n`);
+    execFileSync("chmod", ["+x", at("bin/server")]);
+    editor.configure({ "heatline.serverPath": at("absent") });
+    await editor.toast(`Cannot start ${at("absent")}`).waitFor();
+    editor.configure({ "heatline.serverPath": at("bin/server") });
+    await editor.row("Hot Lines", "heat.c:32").waitFor();
+    process.kill(Number(read("server.pid")), "SIGKILL");
+    await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });
+    await editor.toast("server has stopped").getByRole("button", { name: "Restart" }).click();
+    await editor.row("Hot Lines", "heat.c:32").waitFor();
+  });
+});
+
+describe("VS Code in a workspace that is not trusted", { skip }, () => {
+  before(async () => (editor = await Editor.start(at("wary"), [])));
+  afterEach(async (context) => context.passed || screenshot(editor.page, "failed-untrusted"));
+  after(() => editor.stop());
+
+  test("shows a profile, with its names as text, and launches nothing", async () => {
+    const name = "[x](command:workbench.action.quit)<img>$(flame)";
+    const heading = "  %   cumulative   self\n time   seconds   seconds    calls  name\n";
+    write(at("cloned/a.c"), "int one;\nint two;\n");
+    write(at("cloned/report.txt"), `${heading} 100.0 1.00 1.00 ${name} (a.c:2 @ 10)\n`);
+    write(at("cloned/heatline.toml"), `[launch.x]\nbuild = "touch ${at("ran")}"\nprogram = "true"\n`);
+    json("cloned", "import", "report.txt");
+    await editor.open(at("cloned"));
+    await editor.status("Restricted Mode").waitFor();
+    await editor.command("heatline: Go to Hottest Line");
+    await eventually("the decoration", async () => (await editor.decorations())[2]?.label.includes("100.0%"));
+    await editor.command("Show or Focus Hover");
+    const hover = editor.page.locator(".monaco-hover", { hasText: name });
+    await hover.waitFor();
+    assert.equal(await hover.locator(".rendered-markdown").locator("a, img").count(), 0);
+    await editor.sideBar();
+    await editor.row("Launches", "x").hover();
+    await editor.row("Launches", "x").locator(".action-item.disabled").getByLabel("Run Launch").waitFor();
+    assert(!existsSync(at("ran")));
+  });
+});
