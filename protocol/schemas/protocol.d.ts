@@ -343,6 +343,8 @@ export interface FileParams {
   uri: string;
   /** The line, in the text as it now is. */
   line?: number;
+  /** In `heatline/fileHeat`: give each line that has a label its `details` too. */
+  withDetails?: boolean;
 }
 
 /** A file's heat, in the text as it now is. */
@@ -395,6 +397,8 @@ export interface Heat {
   intensity: number;
   /** In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold. */
   label?: string;
+  /** On request: the hover as plain text, for a client that may not wait for one. */
+  details?: string;
 }
 
 /** What a cost belongs to. */

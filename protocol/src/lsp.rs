@@ -130,6 +130,8 @@ crate::messages! {
         pub uri: String,
         /// The line, in the text as it now is.
         pub line: Option<u32>,
+        /// In `heatline/fileHeat`: give each line that has a label its `details` too.
+        pub with_details: Option<bool>,
     }
 
     /// A file's heat, in the text as it now is.

@@ -148,5 +148,7 @@ crate::messages! {
         pub intensity: f64,
         /// In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold.
         pub label: Option<String>,
+        /// On request: the hover as plain text, for a client that may not wait for one.
+        pub details: Option<String>,
     }
 }

@@ -72,7 +72,7 @@ class FlameCanvas {
       context.fillRect(left, top, width > 3 ? width - 1 : width, ROW - 1);
       if (width > 28) {
         context.font = `${inlined[box] ? "italic " : ""}12px ${fontFamily}`;
-        context.fillStyle = isDark ? "#ffffff" : "#1b1b1b";
+        context.fillStyle = "#161616";
         context.fillText(fit(context, tree.functionOf(box).name, width - 11), left + 5, top + ROW / 2);
       }
       if (box === this.chosen) {
@@ -97,11 +97,11 @@ class FlameCanvas {
   colour(tree, box, isDark) {
     const { intensity, inProject } = tree.functionOf(box);
     const isMatch = this.matching?.[tree.flame.function[box]];
-    if (isMatch) return isDark ? "hsl(280 55% 48%)" : "hsl(280 80% 80%)";
-    if (!inProject || isMatch === false) return isDark ? "hsl(215 10% 30%)" : "hsl(215 16% 86%)";
+    if (isMatch) return "hsl(280 80% 80%)";
+    if (!inProject || isMatch === false) return isDark ? "hsl(215 12% 62%)" : "hsl(215 16% 86%)";
     const heat = Math.sqrt(intensity);
     const hue = 42 - 38 * heat;
-    return isDark ? `hsl(${hue} ${42 + 30 * heat}% ${30 + 14 * heat}%)` : `hsl(${hue} 92% ${82 - 17 * heat}%)`;
+    return isDark ? `hsl(${hue} 80% ${68 - 7 * heat}%)` : `hsl(${hue} 92% ${82 - 17 * heat}%)`;
   }
 }
 

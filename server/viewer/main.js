@@ -79,7 +79,7 @@ function describe(tree, box) {
   const called = inlined[box]
     ? "inlined"
     : calls[box] > 0 && `${calls[box].toLocaleString("en")} call${calls[box] > 1 ? "s" : ""}`;
-  const costs = [cost("total", total[box]), self[box] > 0 && cost("self", self[box]), called];
+  const costs = [cost("total", total[box]), self[box] > 0 && self[box] < total[box] && cost("self", self[box]), called];
   return [name, costs.filter(Boolean).join(" · "), file && [file, line].filter(Boolean).join(":")].filter(Boolean);
 }
 

@@ -9,6 +9,7 @@ mod corpus;
 mod examples;
 mod failures;
 mod hostile_text;
+mod java;
 mod language_server;
 mod reading;
 mod resuming;

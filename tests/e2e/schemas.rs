@@ -25,6 +25,10 @@ fn the_published_schemas_are_current() {
         "protocol/schemas/protocol.d.ts",
         &crate::typescript::declarations(&schema::protocol()),
     );
+    keep_in_step(
+        "eclipse-plugin/src/main/java/heatline/eclipse/protocol/Protocol.java",
+        &crate::java::classes(&schema::protocol()),
+    );
 }
 
 #[test]

@@ -39,6 +39,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
   const runs = new RunCommands(server, projects);
   const documents = new ReadOnlyDocuments();
   const flameGraph = new FlameGraph(server, projects, ready);
+  const hotLines = new CostView("heatline.hotLines", "lines", server, projects);
   const callTree = new CostView("heatline.callTree", "top-down", server, projects);
   const showTree = (kind: "top-down" | "bottom-up") => {
     callTree.show(kind);
@@ -94,7 +95,8 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     server,
     monitor,
     callTree,
-    new CostView("heatline.hotLines", "lines", server, projects),
+    hotLines,
+    vscode.workspace.onDidSaveTextDocument(() => hotLines.show("lines")),
     launchesView(projects),
     runsView(projects),
     ...annotations.register(),

@@ -26,7 +26,7 @@ export class FlameGraph implements vscode.WebviewPanelSerializer {
     if (vscode.window.tabGroups.all.length === 1 && vscode.window.activeTextEditor) {
       await vscode.commands.executeCommand("vscode.setEditorLayout", {
         orientation: 1,
-        groups: [{ size: 0.64 }, { size: 0.36 }],
+        groups: [{ size: 0.7 }, { size: 0.3 }],
       });
     }
     const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [] };
@@ -57,8 +57,8 @@ export class FlameGraph implements vscode.WebviewPanelSerializer {
       return;
     }
     const place = await this.server.query("heatline/locate", { project, file: message.file, line: message.line });
-    const other = vscode.window.tabGroups.all.find((group) => group.viewColumn !== panel.viewColumn);
-    if (place) await open(place, { viewColumn: other?.viewColumn ?? vscode.ViewColumn.Beside, preserveFocus: true });
+
+    if (place) await open(place, { preserveFocus: true });
     else vscode.window.setStatusBarMessage(inert(`${message.file} is not on this machine`), 5000);
   }
 }

@@ -34,7 +34,7 @@ export class Launching implements vscode.CodeLensProvider {
   }
 
   register(): vscode.Disposable[] {
-    const provideDebugConfigurations = (folder?: vscode.WorkspaceFolder) => this.configurations(folder);
+    const provideDebugConfigurations = (folder?: vscode.WorkspaceFolder) => (folder ? this.configurations(folder) : []);
     const resolveDebugConfiguration = async (
       folder: vscode.WorkspaceFolder | undefined,
       entry: vscode.DebugConfiguration,
@@ -91,11 +91,11 @@ export class Launching implements vscode.CodeLensProvider {
     );
   }
 
-  private async configurations(folder?: vscode.WorkspaceFolder): Promise<vscode.DebugConfiguration[]> {
+  private async configurations(folder: vscode.WorkspaceFolder): Promise<vscode.DebugConfiguration[]> {
     await this.ready();
     return this.projectsIn(folder).flatMap(({ uri, launches }) => {
-      const below = vscode.Uri.parse(uri).path.slice(folder?.uri.path.length);
-      const project = folder && below ? { project: `\${workspaceFolder}${below}` } : {};
+      const below = vscode.Uri.parse(uri).path.slice(folder.uri.path.length);
+      const project = below ? { project: `\${workspaceFolder}${below}` } : {};
       return (
         launches?.launches.map(({ name }) => ({
           type: "heatline",

@@ -103,11 +103,11 @@ export class Monitor implements vscode.Disposable {
       actions.set("Hottest Line", "heatline.hottest").set("Flame Graph", "heatline.flameGraph");
     if (run.state === "done") actions.delete("Show Logs");
     if (error !== undefined) actions.set("Resume", "heatline.attach");
-    const caveat = run.state === "done" && warnings.length > 0 ? ` Note: ${warnings[0]}.` : "";
-    const text =
-      error === undefined
-        ? `${runName(run)} ${run.state === "done" ? "is " : ""}${[run.state, run.reason].filter(Boolean).join(": ")}.${caveat}`
-        : error.split("\n")[0];
+    const caveat = warnings.length > 0 ? ` Note: ${warnings[0]}.` : "";
+    // The rest of a long reason is in the logs.
+    const reason = run.reason === undefined ? "." : `: ${run.reason.split("\n", 2).join("")}`;
+    const ending = run.state === "done" ? `is done.${caveat}` : `${run.state}${reason}`;
+    const text = error?.split("\n")[0] ?? `${runName(run)} ${ending}`;
     const show =
       error !== undefined || run.state === "failed"
         ? vscode.window.showErrorMessage

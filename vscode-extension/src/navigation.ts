@@ -11,7 +11,18 @@ export async function open(
   const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(place.uri));
   const line = document.lineAt(Math.min(place.line, document.lineCount) - 1);
   const start = line.range.start.with({ character: line.firstNonWhitespaceCharacterIndex });
-  await vscode.window.showTextDocument(document, { ...options, selection: new vscode.Range(start, start) });
+  await vscode.window.showTextDocument(document, {
+    viewColumn: sourceColumn(),
+    ...options,
+    selection: new vscode.Range(start, start),
+  });
+}
+
+/** Source never covers the flame graph, or any other panel that may have led to it. */
+function sourceColumn(): vscode.ViewColumn {
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  const free = [activeTabGroup, ...all].find((group) => !(group.activeTab?.input instanceof vscode.TabInputWebview));
+  return free?.viewColumn ?? vscode.ViewColumn.Beside;
 }
 
 /** Moves the cursor among hot lines. */

@@ -8,6 +8,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { chromium } from "playwright-core";
 
+const PATIENCE_MS = Number(process.env.HEATLINE_PATIENCE_MS ?? 90_000);
 export const repository = resolve(import.meta.dirname, "../..");
 export const heatline = process.env.HEATLINE_BINARY ?? join(repository, "target/debug/heatline");
 
@@ -32,7 +33,7 @@ export function write(path, text) {
   writeFileSync(path, text);
 }
 
-export async function eventually(what, look, seconds = 90) {
+export async function eventually(what, look, seconds = PATIENCE_MS / 1000) {
   for (const deadline = Date.now() + 1000 * seconds; Date.now() < deadline; await sleep(100)) {
     const found = await look();
     if (found) return found;
@@ -69,7 +70,7 @@ export const codeServer = process.env.HEATLINE_CODE_SERVER ?? "code-server";
 export class Editor {
   /** Installs the .vsix into a new profile under `home`, and starts VS Code. */
   static async start(home, flags, environment = {}) {
-    const editor = Object.assign(new Editor(), { home, settings: {} });
+    const editor = new Editor();
     const program = find(codeServer);
     // On another Node.js than its own, the workbench opens but no extension activates.
     const PATH = `${dirname(program)}${delimiter}${process.env.PATH}`;
@@ -77,19 +78,21 @@ export class Editor {
     const folders = ["--user-data-dir", join(home, "data"), "--extensions-dir", join(home, "extensions")];
     const vsix = join(repository, `vscode-extension/heatline-${process.platform}-${process.arch}.vsix`);
     execFileSync(program, [...folders, "--install-extension", vsix], { env });
-    editor.configure({
+    const settings = {
       "workbench.startupEditor": "none",
       "chat.disableAIFeatures": true,
       "workbench.secondarySideBar.defaultVisibility": "hidden",
       "json.schemaDownload.enable": false,
-      "workbench.colorTheme": "Default Dark Modern",
+      "workbench.colorTheme": "Dark Modern",
       "window.autoDetectColorScheme": false,
       "editor.minimap.enabled": false,
       "editor.fontFamily": "DejaVu Sans Mono",
       "editor.fontSize": 13,
       "files.autoSave": "off",
       "security.workspace.trust.startupPrompt": "never",
-    });
+      "editor.stickyScroll.enabled": false,
+    };
+    write(join(home, "data/User/settings.json"), JSON.stringify(settings));
     const port = await new Promise((found) => {
       const probe = createServer().listen(0, "127.0.0.1", () => {
         const { port } = probe.address();
@@ -108,12 +111,8 @@ export class Editor {
     await eventually("code-server", () => fetch(`${editor.address}/healthz`).catch(() => false));
     editor.browser = await openBrowser();
     editor.page = await editor.browser.newPage({ viewport: { width: 1400, height: 900 } });
-    editor.page.setDefaultTimeout(60_000);
+    editor.page.setDefaultTimeout(PATIENCE_MS);
     return editor;
-  }
-
-  configure(settings) {
-    write(join(this.home, "data/User/settings.json"), JSON.stringify(Object.assign(this.settings, settings)));
   }
 
   async open(path) {

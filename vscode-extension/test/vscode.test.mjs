@@ -49,8 +49,9 @@ describe("VS Code against the test cluster", { skip }, () => {
     write(at("bin/ssh"), `#!/bin/sh\nexec /usr/bin/ssh -F ${site}/ssh_config "$@"\n`);
     execFileSync("chmod", ["+x", at("bin/ssh")]);
     write(at(".ssh/config"), read("site/ssh_config"));
-    const PATH = [at("bin"), join(codeServer, ".."), process.env.PATH].join(":");
-    editor = await Editor.start(home, ["--disable-workspace-trust"], { PATH });
+    // Extensions get the PATH of a login shell.
+    write(at(".bash_profile"), `PATH=${at("bin")}:${process.env.PATH}\n`);
+    editor = await Editor.start(home, ["--disable-workspace-trust"], { SHELL: "/bin/bash" });
     page = editor.page;
   });
   afterEach(async (context) => context.passed || screenshot(page, `failed-${context.name.replace(/\W+/g, "-")}`));
@@ -132,23 +133,25 @@ describe("VS Code against the test cluster", { skip }, () => {
 
     await editor.command("Notifications: Clear All Notifications");
     await editor.row("Hot Lines", "forces.c").click();
-    await page.mouse.move(900, 15);
-    const themes = { dark: "Default Dark Modern", light: "Default Light Modern", contrast: "Default High Contrast" };
+    await editor.cursorIs("forces.c", hot.line);
+    const themes = { dark: "Dark Modern", contrast: "Dark High Contrast", light: "Light Modern" };
     const shades = new Set();
     for (const [name, theme] of Object.entries(themes)) {
-      editor.configure({ "workbench.colorTheme": theme });
+      await editor.command("Preferences: Color Theme");
+      await editor.choose(theme);
+      await page.mouse.move(200, 190);
       await eventually(`a shade for ${name}`, async () => {
         const shade = (await editor.decorations())[hot.line]?.backgroundColor;
         return shade && !shades.has(shade) && shades.add(shade);
       });
       await screenshot(page, `vscode-${name}`);
     }
-    editor.configure({ "workbench.colorTheme": themes.light });
-    await editor.command("View: Close Editors in Other Groups");
+    await page.locator(".tab", { hasText: "Flame Graph" }).getByLabel("Close").click();
   });
 
   test("the hover has the spread and a link to the caller, and the Explorer the file's share", async () => {
     await editor.command("heatline: Go to Hottest Line");
+    await editor.cursorIs("forces.c", hot.line);
     await editor.command("Show or Focus Hover");
     const hover = page.locator(".monaco-hover", { hasText: `(rank ${hot.spread.maxRank})` });
     await hover.waitFor();
@@ -165,12 +168,12 @@ describe("VS Code against the test cluster", { skip }, () => {
   });
 
   test("heat and jumps follow edits, and an edited line goes stale", async () => {
-    await editor.command("heatline: Go to Hottest Line");
+    await page.locator(".editor-instance .view-lines").click();
     await page.keyboard.press("Control+Home");
     await page.keyboard.type("\n\n\n");
     await editor.row("Hot Lines", "forces.c").click();
     await editor.cursorIs("forces.c", hot.line + 3);
-    await editor.command("heatline: Go to Hottest Line");
+    await editor.command("View: Focus First Editor Group");
     await page.keyboard.type("; ");
     await eventually("the stale mark", async () => (await editor.decorations())[hot.line + 3]?.label.includes("stale"));
     assert.match((await editor.decorations())[hot.line + 3].backgroundColor, /^rgba\(128, 128, 128/);
@@ -277,9 +280,14 @@ describe("VS Code against the test cluster", { skip }, () => {
   test("a crashed or missing server is told of, and restarts", async () => {
     write(at("bin/server"), `#!/bin/sh\necho $$ >${at("server.pid")}\nexec ${heatline} "$@"\n`);
     execFileSync("chmod", ["+x", at("bin/server")]);
-    editor.configure({ "heatline.serverPath": at("absent") });
+    const useServer = (path) => {
+      const workspace = JSON.parse(read("both.code-workspace"));
+      write(at("both.code-workspace"), JSON.stringify({ ...workspace, settings: { "heatline.serverPath": path } }));
+    };
+    useServer(at("absent"));
     await editor.toast(`Cannot start ${at("absent")}`).waitFor();
-    editor.configure({ "heatline.serverPath": at("bin/server") });
+    await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });
+useServer(at("bin/server"));
     await editor.row("Hot Lines", "heat.c:32").waitFor();
     process.kill(Number(read("server.pid")), "SIGKILL");
     await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });

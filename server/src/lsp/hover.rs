@@ -1,6 +1,4 @@
-//! All that is known of a line, as Markdown.
-
-use std::fmt::Write;
+//! All that is known of a line, as Markdown or as plain text.
 
 use heatline_protocol::lsp::Place;
 use heatline_protocol::report::{CallSite, Precision, Row, Summary};
@@ -9,89 +7,148 @@ use heatline_runs::{Details, Relative, one_line};
 use crate::figures::{self, amount, percent};
 
 const MOST_RELATIVES: usize = 4;
+const STALE: &str = "Stale: this line has been edited since the run.";
 
 pub(super) fn markdown(
     details: &Details,
     summary: &Summary,
     locate: &dyn Fn(&CallSite) -> Option<Place>,
 ) -> String {
-    let cost = |value: f64| format!("{} ({})", amount(value, summary), percent(value, summary));
-    let mut text = String::new();
-    let line = details.line.as_ref().filter(|line| line.row.precision == Some(Precision::Line));
-    if details.line.as_ref().is_some_and(|line| line.stale) {
-        text += "*Stale: this line has been edited since the run.*\n\n";
+    let link = |relative: &Relative| match (
+        escape(&relative.name),
+        relative.place.as_ref().and_then(locate),
+    ) {
+        (name, Some(place)) => format!(
+            "[{name}]({}#L{})",
+            place.uri.replace('(', "%28").replace(')', "%29"),
+            place.line
+        ),
+        (name, None) => name,
+    };
+    let hover = Hover::new(details, summary, &link);
+    let mut table =
+        format!("| | {} |\n|:--|{}", hover.columns.join(" | "), "--:|".repeat(hover.columns.len()));
+    for (name, costs) in &hover.rows {
+        // Hovers set table cells edge to edge.
+        table += &format!("\n| **{}** | \u{2003}{} |", escape(name), costs.join(" | \u{2003}"));
     }
-    // `own` has a column only where it differs from `self`.
-    let rows: Vec<(&str, &Row)> = line
-        .map(|line| ("this line", &line.row))
+    let stale = hover.is_stale.then(|| format!("*{STALE}*"));
+    let facts = hover.facts.iter().map(|(lead, rest)| format!("**{lead}** {rest}"));
+    stale
         .into_iter()
-        .chain([("", &details.function)])
-        .collect();
-    let has_own = rows.iter().any(|(_, row)| row.own > row.self_cost);
-    text += if has_own {
-        "| | self | with libraries | total |\n|:--|--:|--:|--:|\n"
-    } else {
-        "| | self | total |\n|:--|--:|--:|\n"
-    };
-    for (label, row) in &rows {
-        let label = if label.is_empty() { escape(&row.name) } else { label.to_string() };
-        let own = if has_own { format!(" {} |", cost(row.own)) } else { String::new() };
-        let _ =
-            writeln!(text, "| **{label}** | {} |{own} {} |", cost(row.self_cost), cost(row.total));
-    }
-    if let Some(spread) = &rows[0].1.spread {
-        let [min, mean, max] =
-            [spread.min, spread.mean, spread.max].map(|value| amount(value, summary));
-        let _ = writeln!(
-            text,
-            "\n**A rank:** {min} least, {mean} mean, {max} most (rank {})",
-            spread.max_rank
-        );
-    }
+        .chain([table])
+        .chain(facts)
+        .chain([format!("*{}*", hover.origin)])
+        .collect::<Vec<_>>()
+        .join("\n\n")
+}
 
-    let relatives = |relatives: &[Relative]| {
-        let describe = |relative: &Relative| {
-            let name = escape(&relative.name);
-            let name = match relative.place.as_ref().and_then(locate) {
-                Some(place) => format!(
-                    "[{name}]({}#L{})",
-                    place.uri.replace('(', "%28").replace(')', "%29"),
-                    place.line
-                ),
-                None => name,
-            };
-            let calls = if relative.calls > 0 {
-                figures::calls(relative.calls)
-            } else {
-                "inlined".to_owned()
-            };
-            format!("{name} ({}, {calls})", percent(relative.total, summary))
+pub(super) fn plain(details: &Details, summary: &Summary) -> String {
+    let hover = Hover::new(details, summary, &|relative| one_line(&relative.name));
+    let rows = hover.rows.iter().map(|(name, costs)| {
+        let costs: Vec<String> = hover
+            .columns
+            .iter()
+            .zip(costs)
+            .map(|(column, cost)| format!("{column} {cost}"))
+            .collect();
+        format!("{}: {}", one_line(name), costs.join(", "))
+    });
+    let facts = hover.facts.iter().map(|(lead, rest)| format!("{lead} {rest}"));
+    let stale = hover.is_stale.then(|| STALE.to_owned());
+    stale
+        .into_iter()
+        .chain(rows)
+        .chain(facts)
+        .chain([hover.origin.clone()])
+        .collect::<Vec<_>>()
+        .join("\n")
+}
+
+struct Hover<'a> {
+    is_stale: bool,
+    columns: Vec<&'static str>,
+    /// The line and its function, each with a cost for every column.
+    rows: Vec<(&'a str, Vec<String>)>,
+    facts: Vec<(String, String)>,
+    origin: String,
+}
+
+impl<'a> Hover<'a> {
+    fn new(details: &'a Details, summary: &Summary, name: &dyn Fn(&Relative) -> String) -> Self {
+        let Details { function, callers, callees, .. } = details;
+        let line = details
+            .line
+            .as_ref()
+            .map(|line| &line.row)
+            .filter(|row| row.precision == Some(Precision::Line));
+        let rows: Vec<(&str, &Row)> = line
+            .map(|row| ("this line", row))
+            .into_iter()
+            .chain([(&*function.name, function)])
+            .collect();
+        // `own` has a column only where it differs from `self`.
+        let has_own = rows.iter().any(|(_, row)| row.own > row.self_cost);
+        let costs = |row: &Row| {
+            let values = [Some(row.self_cost), has_own.then_some(row.own), Some(row.total)]
+                .into_iter()
+                .flatten();
+            values
+                .map(|value| format!("{} ({})", amount(value, summary), percent(value, summary)))
+                .collect()
         };
-        let mut described: Vec<String> =
-            relatives.iter().take(MOST_RELATIVES).map(describe).collect();
-        described.extend(
-            (relatives.len() > MOST_RELATIVES)
-                .then(|| format!("{} more", relatives.len() - MOST_RELATIVES)),
-        );
-        described.join(" · ")
-    };
-    if !details.callers.is_empty() {
+
+        let mut facts = Vec::new();
+        if let Some(spread) = &rows[0].1.spread {
+            let [min, mean, max] =
+                [spread.min, spread.mean, spread.max].map(|value| amount(value, summary));
+            facts.push((
+                "A rank:".to_owned(),
+                format!("{min} least, {mean} mean, {max} most (rank {})", spread.max_rank),
+            ));
+        }
         // One caller's count is the whole count.
-        let calls = details.function.calls.filter(|_| details.callers.len() > 1);
-        let lead = calls.map_or("Called".to_owned(), figures::calls);
-        let _ = writeln!(text, "\n**{lead} from** {}", relatives(&details.callers));
+        let called = function
+            .calls
+            .filter(|_| callers.len() > 1)
+            .map_or("Called".to_owned(), figures::calls);
+        for (lead, relatives) in
+            [(format!("{called} from"), callers), ("Calls".to_owned(), callees)]
+        {
+            facts.extend((!relatives.is_empty()).then(|| (lead, listed(relatives, summary, name))));
+        }
+        let origin = [
+            Some(summary.format.clone()),
+            figures::ranks(summary),
+            line.is_none().then(|| "costs of the whole function".to_owned()),
+            summary.estimated.then(|| "totals estimated from call counts".to_owned()),
+        ];
+        Self {
+            is_stale: details.line.as_ref().is_some_and(|line| line.stale),
+            columns: if has_own {
+                vec!["self", "with libraries", "total"]
+            } else {
+                vec!["self", "total"]
+            },
+            rows: rows.into_iter().map(|(name, row)| (name, costs(row))).collect(),
+            facts,
+            origin: origin.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+        }
     }
-    if !details.callees.is_empty() {
-        let _ = writeln!(text, "\n**Calls** {}", relatives(&details.callees));
-    }
-    let facts = [
-        Some(summary.format.clone()),
-        figures::ranks(summary),
-        line.is_none().then(|| "costs of the whole function".to_owned()),
-        summary.estimated.then(|| "totals estimated from call counts".to_owned()),
-    ];
-    let _ = write!(text, "\n*{}*", facts.into_iter().flatten().collect::<Vec<_>>().join(" · "));
-    text
+}
+
+fn listed(relatives: &[Relative], summary: &Summary, name: &dyn Fn(&Relative) -> String) -> String {
+    let describe = |relative: &Relative| {
+        let calls =
+            if relative.calls > 0 { figures::calls(relative.calls) } else { "inlined".to_owned() };
+        format!("{} ({}, {calls})", name(relative), percent(relative.total, summary))
+    };
+    let mut described: Vec<String> = relatives.iter().take(MOST_RELATIVES).map(describe).collect();
+    described.extend(
+        (relatives.len() > MOST_RELATIVES)
+            .then(|| format!("{} more", relatives.len() - MOST_RELATIVES)),
+    );
+    described.join(" · ")
 }
 
 /// Keeps a name from a profile from becoming a link, an image, HTML or a table's edge.

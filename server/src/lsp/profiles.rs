@@ -50,8 +50,18 @@ impl Server {
         let edits =
             view.showing.has_file(&file).then(|| view.edits(&self.documents, &file)).flatten();
         let (mut lines, mut functions) =
-            edits.map(|edits| view.showing.heat(&file, &edits)).unwrap_or_default();
+            edits.as_ref().map(|edits| view.showing.heat(&file, edits)).unwrap_or_default();
         labels::add(&mut lines, &mut functions, view.showing.summary());
+        for heat in lines
+            .iter_mut()
+            .filter(|heat| heat.label.is_some() && params.with_details == Some(true))
+        {
+            let details = edits
+                .as_ref()
+                .zip(heat.row.line)
+                .and_then(|(edits, line)| view.showing.details(&file, edits, line));
+            heat.details = details.map(|details| hover::plain(&details, view.showing.summary()));
+        }
         Ok(make!(FileHeat {
             summary: Some(view.showing.summary().clone()),
             version,

@@ -116,7 +116,10 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
 
   private entry(parent: Entry, node: Node, summary: Summary, hottest: number): Entry {
     const weight = this.weight(node);
-    const place = node.file === undefined ? undefined : [node.file, node.line].filter(Boolean).join(":");
+    const place =
+      node.file === undefined
+        ? undefined
+        : [node.file, node.line && (node.location?.line ?? node.line)].filter(Boolean).join(":");
     const calls = node.inlined
       ? "inlined"
       : node.calls !== undefined && `${node.calls.toLocaleString("en")} call${node.calls === 1 ? "" : "s"}`;

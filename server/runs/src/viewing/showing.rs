@@ -104,6 +104,12 @@ impl Showing {
         let mut summary = self.summary.clone();
         let rows = match view {
             View::TopDown | View::BottomUp => self.tree(view, top, &mut summary.warnings),
+            View::Ranks if summary.rank.is_some() => self
+                .page(view, 0, usize::MAX)
+                .0
+                .into_iter()
+                .filter(|row| row.rank == summary.rank)
+                .collect(),
             _ => self.page(view, 0, if top == 0 { usize::MAX } else { top }).0,
         };
         make!(Report { summary, view, rows })
@@ -124,13 +130,11 @@ impl Showing {
                 page(self.analysis.functions(), offset, limit, |row| self.function_row(row))
             }
             View::Ranks => {
-                let is_shown =
-                    |(rank, _): &(u32, f64)| self.summary.rank.is_none_or(|shown| shown == *rank);
+                // This is the list that a rank is chosen from, so it has them all.
                 let mut ranks: Vec<_> = self
                     .loaded
                     .profile
                     .rank_totals()
-                    .filter(is_shown)
                     .map(|(rank, total)| (rank, tidy(total)))
                     .collect();
                 ranks.sort_by(|a, b| b.1.total_cmp(&a.1));

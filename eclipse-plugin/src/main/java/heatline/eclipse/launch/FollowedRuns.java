@@ -1,0 +1,75 @@
+package heatline.eclipse.launch;
+
+import heatline.eclipse.Figures;
+import heatline.eclipse.Heatline;
+import heatline.eclipse.Ui;
+import heatline.eclipse.protocol.Protocol.Run;
+import heatline.eclipse.protocol.Protocol.RunEndedParams;
+import heatline.eclipse.protocol.Protocol.RunEventParams;
+import heatline.eclipse.server.Project;
+import heatline.eclipse.server.Server;
+import java.util.HashMap;
+import java.util.Map;
+import org.eclipse.core.resources.IProject;
+import org.eclipse.debug.core.DebugPlugin;
+import org.eclipse.debug.core.ILaunch;
+import org.eclipse.debug.core.ILaunchManager;
+import org.eclipse.debug.core.Launch;
+
+/** The runs that the server follows. Used on the UI thread. */
+public final class FollowedRuns implements Server.Listener {
+    /** A run's first events may come before the answer that names it. */
+    private final Map<String, RunProcess> processes = new HashMap<>();
+    private final Server server;
+
+    public FollowedRuns(Server server) {
+        this.server = server;
+        server.listen(this);
+    }
+
+    public void resume(Project project, Run run) {
+        Ui.then(server.request(remote -> remote.attach(project.naming(run))), attached -> {
+            ILaunch launch = new Launch(null, ILaunchManager.RUN_MODE, null);
+            show(project.resource, run, launch);
+            DebugPlugin.getDefault().getLaunchManager().addLaunch(launch);
+            Heatline.projects().load(project.resource);
+        });
+    }
+
+    /** Gives a run its console and its job. */
+    void show(IProject project, Run run, ILaunch launch) {
+        RunProcess process = process(run.id);
+        process.join(project, run, launch);
+        if (process.isTerminated()) {
+            processes.remove(run.id);
+        }
+    }
+
+    private RunProcess process(String run) {
+        return processes.computeIfAbsent(run, id -> new RunProcess());
+    }
+
+    @Override
+    public void runEvent(RunEventParams event) {
+        if (!event.run.isEmpty()) {
+            process(event.run).hear(event);
+        }
+    }
+
+    @Override
+    public void runEnded(RunEndedParams ended) {
+        Run run = ended.run;
+        RunProcess process = process(run.id);
+        String ending = ended.error == null ? run.state + (run.reason == null ? "" : ": " + run.reason) : ended.error;
+        process.end(ending, "done".equals(run.state), Figures.hasProfile(run));
+        if (process.getLaunch() != null) {
+            processes.remove(run.id);
+        }
+    }
+
+    @Override
+    public void stopped() {
+        processes.values().forEach(process -> process.end("the server has stopped; resume the run from the Runs view", false, false));
+        processes.clear();
+    }
+}

@@ -1,0 +1,487 @@
+// Generated from the protocol crate by the tests. Do not edit.
+package heatline.eclipse.protocol;
+
+import com.google.gson.annotations.SerializedName;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.eclipse.lsp4j.jsonrpc.services.JsonNotification;
+import org.eclipse.lsp4j.jsonrpc.services.JsonRequest;
+
+/** An absent field is null. States and other words are strings, so that later ones are tolerated. */
+public final class Protocol {
+    public static final long VERSION = 1;
+
+    private Protocol() {}
+
+    public static final class ProjectParams {
+        public String project;
+    }
+
+    public static final class ProjectInfo {
+        public String project;
+        public String name;
+    }
+
+    public static final class Launches {
+        public List<LaunchInfo> launches;
+        public List<String> targets;
+        public List<String> profilers;
+        public String error;
+    }
+
+    public static final class LaunchInfo {
+        public String name;
+        public Place location;
+        public Launch settings;
+    }
+
+    public static final class Place {
+        public String uri;
+        public Long line;
+        public Boolean stale;
+    }
+
+    public static final class Launch {
+        public String target;
+        public String profiler;
+        public String build;
+        @SerializedName("build-dir") public String buildDir;
+        public String program;
+        public String executable;
+        public List<String> args;
+        public Map<String, String> env;
+        public String workdir;
+        public String stdin;
+        public Long nodes;
+        public Long ranks;
+        public Long threads;
+        public Long gpus;
+        public String memory;
+        public String time;
+        public String account;
+        public String queue;
+        public List<String> modules;
+        public Object setup;
+        public List<String> compilers;
+        public List<String> flags;
+        @SerializedName("allow-uninstrumented") public Boolean allowUninstrumented;
+        public List<String> include;
+        public List<String> exclude;
+        public List<String> inputs;
+        public List<String> outputs;
+        public String launcher;
+        public List<String> directives;
+        public Double poll;
+        @SerializedName("path-map") public Map<String, String> pathMap;
+    }
+
+    public static final class SuggestParams {
+        public String project;
+        public String host;
+    }
+
+    public static final class Suggestions {
+        public String name;
+        public Launch launch;
+        public Target target;
+        public List<String> hosts;
+        public String scheduler;
+        public List<String> queues;
+        public List<String> notes;
+    }
+
+    public static final class Target {
+        public String host;
+        @SerializedName("ssh-config") public String sshConfig;
+        public String user;
+        public Long port;
+        @SerializedName("identity-file") public String identityFile;
+        public String transport;
+        public String scheduler;
+        public String dir;
+        public List<String> modules;
+        public Object setup;
+        public String account;
+        public String queue;
+        public String launcher;
+        public List<String> directives;
+        public Double poll;
+    }
+
+    public static final class AddLaunchParams {
+        public String project;
+        public String name;
+        public Launch launch;
+        public Target target;
+    }
+
+    public static final class LaunchParams {
+        public String project;
+        public String launch;
+        public Launch overrides;
+    }
+
+    public static final class Preview {
+        public String launch;
+        public String target;
+        public List<String> flags;
+        public String buildScript;
+        public String jobScript;
+    }
+
+    public static final class Run {
+        public String id;
+        public String launch;
+        public String target;
+        public String state;
+        public String job;
+        public Long exitCode;
+        public String reason;
+        public String profile;
+        public String profiler;
+        public Long ranks;
+        public String created;
+        public String importedFrom;
+        public Boolean detached;
+        public List<String> warnings;
+    }
+
+    public static final class RunParams {
+        public String project;
+        public String run;
+    }
+
+    public static final class Logs {
+        public String run;
+        public String build;
+        public String job;
+    }
+
+    public static final class ImportParams {
+        public String project;
+        public List<String> paths;
+        public String exe;
+    }
+
+    public static final class SelectParams {
+        public String project;
+        public String run;
+        public String metric;
+        public Long rank;
+    }
+
+    public static final class Shown {
+        public Summary summary;
+        public List<FileCost> files;
+        public String error;
+    }
+
+    public static final class Summary {
+        public String run;
+        public String format;
+        public Metric metric;
+        public List<Metric> metrics;
+        public Double total;
+        public Long ranks;
+        public Long rank;
+        public Boolean estimated;
+        public List<String> warnings;
+    }
+
+    public static final class Metric {
+        public String name;
+        public String unit;
+    }
+
+    public static final class FileCost {
+        public String uri;
+        public Double own;
+    }
+
+    public static final class FileParams {
+        public String uri;
+        public Long line;
+        public Boolean withDetails;
+    }
+
+    public static final class FileHeat {
+        public Summary summary;
+        public Long version;
+        public List<Heat> lines;
+        public List<Heat> functions;
+    }
+
+    public static final class Heat {
+        public String name;
+        public String file;
+        public Long line;
+        public String precision;
+        public Double self;
+        public Double own;
+        public Double total;
+        public Long calls;
+        public Long recursiveCalls;
+        public Spread spread;
+        public Long rank;
+        public Boolean inlined;
+        public Boolean recursive;
+        public CallSite callSite;
+        public List<Row> children;
+        public Boolean stale;
+        public Double intensity;
+        public String label;
+        public String details;
+    }
+
+    public static final class Spread {
+        public Double min;
+        public Double mean;
+        public Double max;
+        public Long maxRank;
+    }
+
+    public static final class CallSite {
+        public String file;
+        public Long line;
+    }
+
+    public static final class Row {
+        public String name;
+        public String file;
+        public Long line;
+        public String precision;
+        public Double self;
+        public Double own;
+        public Double total;
+        public Long calls;
+        public Long recursiveCalls;
+        public Spread spread;
+        public Long rank;
+        public Boolean inlined;
+        public Boolean recursive;
+        public CallSite callSite;
+        public List<Row> children;
+    }
+
+    public static final class PageParams {
+        public String project;
+        public String view;
+        public String node;
+        public Long offset;
+        public Long limit;
+    }
+
+    public static final class Page {
+        public Summary summary;
+        public List<Node> rows;
+        public Long count;
+    }
+
+    public static final class Node {
+        public String name;
+        public String file;
+        public Long line;
+        public String precision;
+        public Double self;
+        public Double own;
+        public Double total;
+        public Long calls;
+        public Long recursiveCalls;
+        public Spread spread;
+        public Long rank;
+        public Boolean inlined;
+        public Boolean recursive;
+        public CallSite callSite;
+        public List<Row> children;
+        public String id;
+        public Boolean hasChildren;
+        public Place location;
+        public Place callLocation;
+    }
+
+    public static final class FlameParams {
+        public String project;
+        public String node;
+        public Long pixels;
+    }
+
+    public static final class Flame {
+        public Summary summary;
+        public Long focus;
+        public Boolean cut;
+        public List<FlameFunction> functions;
+        public List<String> files;
+        public List<Long> function;
+        public List<Long> depth;
+        public List<Double> total;
+        public List<Double> self;
+        public List<Long> calls;
+        public List<Boolean> inlined;
+        public List<Long> callFile;
+        public List<Long> callLine;
+    }
+
+    public static final class FlameFunction {
+        public Long id;
+        public String name;
+        public String file;
+        public Long line;
+        public Boolean inProject;
+        public Double intensity;
+    }
+
+    public static final class LocateParams {
+        public String project;
+        public String file;
+        public Long line;
+    }
+
+    public static final class ExportParams {
+        public String project;
+        public String uri;
+    }
+
+    public static final class Prompt {
+        public String host;
+        public String kind;
+        public String message;
+    }
+
+    public static final class Answer {
+        public String text;
+    }
+
+    public static final class RunEventParams {
+        public String project;
+        public String run;
+        public Run changed;
+        public Output output;
+        public Progress progress;
+        public CompilerMessage compilerMessage;
+        public String note;
+        public String warning;
+    }
+
+    public static final class Output {
+        public String log;
+        public String text;
+    }
+
+    public static final class Progress {
+        public String message;
+        public Long done;
+        public Long total;
+    }
+
+    public static final class CompilerMessage {
+        public String path;
+        public Long line;
+        public Long column;
+        public String severity;
+        public String message;
+    }
+
+    public static final class RunEndedParams {
+        public String project;
+        public Run run;
+        public String error;
+    }
+
+    public static final class ClientOptions {
+        public Long protocolVersion;
+        public Boolean prompts;
+        public Boolean drawsHeat;
+        public Boolean viewOnly;
+    }
+
+    public static final class Report {
+        public String run;
+        public String format;
+        public Metric metric;
+        public List<Metric> metrics;
+        public Double total;
+        public Long ranks;
+        public Long rank;
+        public Boolean estimated;
+        public List<String> warnings;
+        public String view;
+        public List<Row> rows;
+    }
+
+    public static final class Annotation {
+        public String run;
+        public String format;
+        public Metric metric;
+        public List<Metric> metrics;
+        public Double total;
+        public Long ranks;
+        public Long rank;
+        public Boolean estimated;
+        public List<String> warnings;
+        public String file;
+        public List<Heat> lines;
+    }
+
+    public interface Requests {
+        @JsonRequest("heatline/projects")
+        CompletableFuture<List<ProjectInfo>> projects(ProjectParams params);
+        @JsonRequest("heatline/launches")
+        CompletableFuture<Launches> launches(ProjectParams params);
+        @JsonRequest("heatline/suggest")
+        CompletableFuture<Suggestions> suggest(SuggestParams params);
+        @JsonRequest("heatline/addLaunch")
+        CompletableFuture<LaunchInfo> addLaunch(AddLaunchParams params);
+        @JsonRequest("heatline/preview")
+        CompletableFuture<Preview> preview(LaunchParams params);
+        @JsonRequest("heatline/run")
+        CompletableFuture<Run> run(LaunchParams params);
+        @JsonRequest("heatline/runs")
+        CompletableFuture<List<Run>> runs(ProjectParams params);
+        @JsonRequest("heatline/attach")
+        CompletableFuture<Run> attach(RunParams params);
+        @JsonRequest("heatline/cancel")
+        CompletableFuture<Run> cancel(RunParams params);
+        @JsonRequest("heatline/remove")
+        CompletableFuture<Run> remove(RunParams params);
+        @JsonRequest("heatline/logs")
+        CompletableFuture<Logs> logs(RunParams params);
+        @JsonRequest("heatline/import")
+        CompletableFuture<Run> importProfile(ImportParams params);
+        @JsonRequest("heatline/select")
+        CompletableFuture<Shown> select(SelectParams params);
+        @JsonRequest("heatline/profile")
+        CompletableFuture<Shown> profile(ProjectParams params);
+        @JsonRequest("heatline/fileHeat")
+        CompletableFuture<FileHeat> fileHeat(FileParams params);
+        @JsonRequest("heatline/details")
+        CompletableFuture<String> details(FileParams params);
+        @JsonRequest("heatline/hotLines")
+        CompletableFuture<Page> hotLines(PageParams params);
+        @JsonRequest("heatline/callTree")
+        CompletableFuture<Page> callTree(PageParams params);
+        @JsonRequest("heatline/viewerPage")
+        CompletableFuture<String> viewerPage(ProjectParams params);
+        @JsonRequest("heatline/flame")
+        CompletableFuture<Flame> flame(FlameParams params);
+        @JsonRequest("heatline/locate")
+        CompletableFuture<Place> locate(LocateParams params);
+        @JsonRequest("heatline/export")
+        CompletableFuture<String> export(ExportParams params);
+    }
+
+    public interface Client {
+        @JsonRequest("heatline/prompt")
+        CompletableFuture<Answer> prompt(Prompt params);
+        @JsonNotification("heatline/runEvent")
+        void runEvent(RunEventParams params);
+        @JsonNotification("heatline/runEnded")
+        void runEnded(RunEndedParams params);
+        @JsonNotification("heatline/runsChanged")
+        void runsChanged(ProjectParams params);
+        @JsonNotification("heatline/launchesChanged")
+        void launchesChanged(ProjectParams params);
+        @JsonNotification("heatline/profileChanged")
+        void profileChanged(ProjectParams params);
+    }
+}

@@ -1,0 +1,103 @@
+package heatline.eclipse.server;
+
+import heatline.eclipse.Figures;
+import heatline.eclipse.Heatline;
+import heatline.eclipse.Ui;
+import heatline.eclipse.protocol.Protocol;
+import heatline.eclipse.protocol.Protocol.LaunchInfo;
+import heatline.eclipse.protocol.Protocol.Launches;
+import heatline.eclipse.protocol.Protocol.Run;
+import heatline.eclipse.protocol.Protocol.Summary;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.eclipse.core.resources.IFile;
+import org.eclipse.core.resources.IProject;
+import org.eclipse.core.resources.ResourcesPlugin;
+
+/** What the server last said of one project. Used on the UI thread. */
+public final class Project {
+    public final IProject resource;
+    public final String uri;
+    public Launches launches;
+    public List<Run> runs = List.of();
+    /** Null where there is no profile. */
+    public Summary summary;
+    /** Why the newest profile cannot be shown. */
+    public String error;
+
+    Project(IProject resource) {
+        this.resource = resource;
+        uri = uriOf(resource);
+    }
+
+    public static String uriOf(IProject project) {
+        return project.getLocation().toFile().toPath().toUri().toString();
+    }
+
+    /** The file in the innermost project that holds it, or null. */
+    public static IFile fileAt(String uri) {
+        IFile[] files = ResourcesPlugin.getWorkspace().getRoot().findFilesForLocationURI(URI.create(uri));
+        return Arrays.stream(files)
+                .filter(file -> file.getProject().isOpen())
+                .min(Comparator.comparing(file -> file.getFullPath().segmentCount()))
+                .orElse(null);
+    }
+
+    /** heatline.toml may lie in a folder above an Eclipse project. */
+    boolean isUnder(String folder) {
+        return Path.of(URI.create(uri)).startsWith(Path.of(URI.create(folder)));
+    }
+
+    public String name() {
+        return resource.getName();
+    }
+
+    public List<LaunchInfo> launchList() {
+        return launches == null ? List.of() : launches.launches;
+    }
+
+    public Optional<LaunchInfo> launch(String name) {
+        return launchList().stream().filter(launch -> launch.name.equals(name)).findFirst();
+    }
+
+    public Stream<Run> detachedRuns() {
+        return runs.stream().filter(run -> run.detached != null);
+    }
+
+    public Protocol.RunParams naming(Run run) {
+        Protocol.RunParams params = new Protocol.RunParams();
+        params.project = uri;
+        params.run = run.id;
+        return params;
+    }
+
+    public void show(String run, String metric, Long rank) {
+        Protocol.SelectParams params = new Protocol.SelectParams();
+        params.project = uri;
+        // With the newest chosen, later runs show as they finish.
+        params.run = runs.stream().filter(Figures::hasProfile).limit(1).anyMatch(newest -> newest.id.equals(run)) ? null : run;
+        params.metric = metric;
+        params.rank = rank;
+        Ui.then(Heatline.server().request(server -> server.select(params)), shown -> Heatline.projects().prefer(resource));
+    }
+
+    /** Opens a line as the run recorded it, wherever edits have moved it. */
+    public void open(String file, Long line) {
+        Protocol.LocateParams params = new Protocol.LocateParams();
+        params.project = uri;
+        params.file = file;
+        params.line = line == null ? 1 : line;
+        Ui.then(Heatline.server().request(server -> server.locate(params)), place -> {
+            if (place == null) {
+                Ui.error(file + " is not on this machine.");
+            } else {
+                Ui.open(place);
+            }
+        });
+    }
+}

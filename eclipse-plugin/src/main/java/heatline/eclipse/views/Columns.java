@@ -1,0 +1,54 @@
+package heatline.eclipse.views;
+
+import java.util.Comparator;
+import java.util.function.Function;
+import org.eclipse.jface.viewers.ColumnLabelProvider;
+import org.eclipse.jface.viewers.TreeViewer;
+import org.eclipse.jface.viewers.TreeViewerColumn;
+import org.eclipse.jface.viewers.Viewer;
+import org.eclipse.jface.viewers.ViewerComparator;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Tree;
+import org.eclipse.swt.widgets.TreeColumn;
+
+/** A tree or table with typed columns. */
+final class Columns<T> {
+    final TreeViewer viewer;
+    private final Class<T> type;
+
+    Columns(Composite parent, Class<T> type) {
+        this.type = type;
+        viewer = new TreeViewer(parent, SWT.FULL_SELECTION | SWT.SINGLE);
+        viewer.getTree().setHeaderVisible(true);
+        viewer.setUseHashlookup(true);
+    }
+
+    TreeColumn add(String heading, int width, int alignment, Function<T, String> text) {
+        TreeViewerColumn column = new TreeViewerColumn(viewer, alignment);
+        column.getColumn().setText(heading);
+        column.getColumn().setWidth(width);
+        column.setLabelProvider(ColumnLabelProvider.createTextProvider(row -> text.apply(type.cast(row))));
+        return column.getColumn();
+    }
+
+    /** A click on the heading sorts in this order, and another click the other way. */
+    void sortBy(TreeColumn column, Comparator<T> order) {
+        Tree tree = viewer.getTree();
+        column.addListener(SWT.Selection, event -> {
+            boolean isReversed = column.equals(tree.getSortColumn()) && tree.getSortDirection() == SWT.DOWN;
+            tree.setSortColumn(column);
+            tree.setSortDirection(isReversed ? SWT.UP : SWT.DOWN);
+            viewer.setComparator(new ViewerComparator() {
+                @Override
+                public int compare(Viewer sorted, Object one, Object other) {
+                    return (isReversed ? order.reversed() : order).compare(type.cast(one), type.cast(other));
+                }
+            });
+        });
+    }
+
+    java.util.Optional<T> selected() {
+        return java.util.Optional.ofNullable(type.cast(viewer.getStructuredSelection().getFirstElement()));
+    }
+}

@@ -1,0 +1,97 @@
+package heatline.eclipse.views;
+
+import com.google.gson.Gson;
+import heatline.eclipse.Heatline;
+import heatline.eclipse.Ui;
+import heatline.eclipse.protocol.Protocol;
+import heatline.eclipse.server.Project;
+import java.util.Map;
+import java.util.Optional;
+import org.eclipse.swt.SWT;
+import org.eclipse.swt.SWTError;
+import org.eclipse.swt.browser.Browser;
+import org.eclipse.swt.browser.BrowserFunction;
+import org.eclipse.swt.widgets.Composite;
+import org.eclipse.swt.widgets.Label;
+import org.eclipse.ui.part.ViewPart;
+
+/** The server's viewer in a browser. */
+public final class FlameGraphView extends ViewPart {
+    private static final Gson GSON = new Gson();
+
+    private Composite page;
+    private Browser browser;
+    private boolean isLoaded;
+
+    private record FromPage(String kind, Long id, String node, Long pixels, String file, Long line) {}
+
+    @Override
+    public void createPartControl(Composite parent) {
+        page = parent;
+        try {
+            // The default on Windows is Internet Explorer.
+            browser = new Browser(parent, "win32".equals(SWT.getPlatform()) ? SWT.EDGE : SWT.NONE);
+        } catch (SWTError failure) {
+            new Label(parent, SWT.WRAP).setText("Eclipse has no browser here: " + failure.getMessage() + "\n`heatline export` writes the same page as a file.");
+            return;
+        }
+        browser.addListener(SWT.MenuDetect, event -> event.doit = false);
+        new BrowserFunction(browser, "heatlineHost") {
+            @Override
+            public Object function(Object[] arguments) {
+                answer(GSON.fromJson((String) arguments[0], FromPage.class));
+                return null;
+            }
+        };
+        browser.addProgressListener(org.eclipse.swt.browser.ProgressListener.completedAdapter(event -> {
+            boolean isDark = page.getBackground().getRGB().getHSB()[2] < 0.5;
+            post(Map.of("theme", isDark ? "dark" : "light", "reload", true));
+        }));
+        Heatline.projects().watchProfile(parent, this::refresh);
+        refresh();
+    }
+
+    private void refresh() {
+        if (isLoaded) {
+            post(Map.of("reload", true));
+            return;
+        }
+        Heatline.server().request(server -> server.viewerPage(new Protocol.ProjectParams())).thenAcceptAsync(
+                html -> {
+                    if (!isLoaded && !browser.isDisposed()) {
+                        isLoaded = browser.setText(html, false);
+                    }
+                },
+                Ui::later);
+    }
+
+    private void answer(FromPage message) {
+        Optional<Project> project = Heatline.projects().current();
+        if ("open".equals(message.kind)) {
+            project.ifPresent(shown -> shown.open(message.file, message.line));
+            return;
+        }
+        Protocol.FlameParams params = new Protocol.FlameParams();
+        params.project = project.map(shown -> shown.uri).orElse(null);
+        params.node = message.node;
+        params.pixels = message.pixels;
+        Heatline.server()
+                .request(server -> server.flame(params))
+                .whenComplete((flame, failure) -> post(failure == null ? Map.of("id", message.id, "flame", flame) : Map.of("id", message.id, "error", Ui.messageOf(failure))));
+    }
+
+    /** JSON is a JavaScript value, so names in it stay data. */
+    private void post(Map<String, Object> message) {
+        String script = "window.postMessage(" + GSON.toJson(message) + ", '*')";
+        Ui.later(() -> {
+            if (!browser.isDisposed()) {
+                browser.execute(script);
+            }
+        });
+    }
+
+    @Override
+    public void setFocus() {
+        page.setFocus();
+    }
+}
