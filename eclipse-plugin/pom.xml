@@ -140,6 +140,17 @@
         </configuration>
       </plugin>
       <plugin>
+        <groupId>com.diffplug.spotless</groupId>
+        <artifactId>spotless-maven-plugin</artifactId>
+        <version>2.43.0</version>
+        <configuration>
+          <java>
+            <excludes><exclude>**/Protocol.java</exclude></excludes>
+            <palantirJavaFormat><version>2.50.0</version></palantirJavaFormat>
+          </java>
+        </configuration>
+      </plugin>
+      <plugin>
         <artifactId>maven-antrun-plugin</artifactId>
         <version>3.1.0</version>
         <executions>

@@ -108,7 +108,9 @@ export class Server implements vscode.Disposable {
       isUp = true;
       return client;
     } catch (error) {
-      void this.offerRestart(`Cannot start ${command}: ${messageOf(error).replace(/.*ENOENT/, "there is no such file")}. Check the setting heatline.serverPath.`);
+      void this.offerRestart(
+        `Cannot start ${command}: ${messageOf(error).replace(/.*ENOENT/, "there is no such file")}. Check the setting heatline.serverPath.`,
+      );
       return undefined;
     }
   }

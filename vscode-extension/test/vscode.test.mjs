@@ -101,7 +101,8 @@ describe("VS Code against the test cluster", { skip }, () => {
 
   test("the call tree leads to definitions and calls", async () => {
     await editor.command("heatline: Expand Hottest Path");
-    await editor.row("Call Tree", "closest_pair").waitFor({ state: "hidden" });
+    await editor.row("Call Tree", "find_forces").waitFor();
+    assert(!(await editor.row("Call Tree", "closest_pair").isVisible()));
     await editor.row("Call Tree", "advance").click();
     await editor.cursorIs("main.c", lineOf("particles/src/main.c", "void advance("));
     await editor.command("heatline: Expand Hottest Path");
@@ -179,7 +180,7 @@ describe("VS Code against the test cluster", { skip }, () => {
     assert.match((await editor.decorations())[hot.line + 3].backgroundColor, /^rgba\(128, 128, 128/);
     const lines = Object.keys(await editor.decorations()).map(Number);
     await editor.command("heatline: Go to Previous Hot Line");
-    await editor.cursorIs("forces.c", lines[lines.indexOf(hot.line + 3) - 1]);
+    await editor.cursorIs("forces.c", lines.at(lines.indexOf(hot.line + 3) - 1));
     await editor.command("heatline: Toggle Heat");
     await eventually("no heat", async () => Object.keys(await editor.decorations()).length === 0);
     await editor.command("heatline: Toggle Heat");
@@ -277,6 +278,19 @@ describe("VS Code against the test cluster", { skip }, () => {
     await eventually("the export", () => existsSync(at("one/profile.html")));
   });
 
+  test("a profile imported in a terminal shows, with a function's cost as such", async () => {
+    copy("tests/fixtures/gprof/lineless", "two/lineless");
+    json("two", "import", "lineless/gmon.out");
+    await editor.openFile("heatline.toml");
+    await editor.row("Hot Lines", "merged").click();
+    await editor.cursorIs("lineless.c", 2);
+    const shown = await eventually("the decoration", async () => (await editor.decorations())[2]);
+    assert.match(shown.label, /in the whole function/);
+    assert.deepEqual([shown.borderTopStyle, shown.backgroundColor], ["dashed", "rgba(0, 0, 0, 0)"]);
+    await screenshot(page, "vscode-function");
+    await editor.openFile("heat.c");
+  });
+
   test("a crashed or missing server is told of, and restarts", async () => {
     write(at("bin/server"), `#!/bin/sh\necho $$ >${at("server.pid")}\nexec ${heatline} "$@"\n`);
     execFileSync("chmod", ["+x", at("bin/server")]);
@@ -287,7 +301,7 @@ describe("VS Code against the test cluster", { skip }, () => {
     useServer(at("absent"));
     await editor.toast(`Cannot start ${at("absent")}`).waitFor();
     await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });
-useServer(at("bin/server"));
+    useServer(at("bin/server"));
     await editor.row("Hot Lines", "heat.c:32").waitFor();
     process.kill(Number(read("server.pid")), "SIGKILL");
     await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });

@@ -79,9 +79,10 @@ impl Session<'_> {
                 .insert(temporary)
                 .path()
                 .join(&blake3::hash(folder.as_str().as_bytes()).to_hex()[..8]);
-            // Of a folder, only the files at its top can be the profile or the program.
+            // Of a folder, only the files at its top can be the profile or the program, and not its large data.
+            let wanted = r"\( ! -path './*/*' -o -name 'gmon*' -o -perm -u+x -o -size -16M \)";
             let list = format!(
-                "cd {} && find -L ./{} -maxdepth 1 -type f -print0",
+                "cd {} && find -L ./{} -maxdepth 1 -type f {wanted} -print0",
                 folder.quoted(),
                 heatline_cluster::quote(file)
             );

@@ -38,7 +38,9 @@ pub(super) fn heading(summary: &Summary) -> String {
     let parts = [
         Some(style(whole).bold().to_string()),
         figures::ranks(summary),
-        Some(summary.format.clone()),
+        Some(summary.run.as_ref().map_or(summary.format.clone(), |run| {
+            format!("{} run {}", summary.format, one_line(run))
+        })),
         summary.estimated.then(|| "totals estimated from call counts".to_owned()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")

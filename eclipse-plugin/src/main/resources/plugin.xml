@@ -76,38 +76,39 @@
     <type name="heatline.stale"/>
     <type name="heatline.call"/>
   </extension>
+  <!-- A type whose text preference is off gets no hover, so the highlighted ones have it on, with no style. -->
   <extension point="org.eclipse.ui.editors.markerAnnotationSpecification">
     <specification annotationType="heatline.level1" label="Heatline: Heat 1 of 5" colorPreferenceKey="heatline.level1.color" colorPreferenceValue="255,243,200"
         highlightPreferenceKey="heatline.level1.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.level1.text" textPreferenceValue="false" textStylePreferenceKey="heatline.level1.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.level1.text" textPreferenceValue="true" textStylePreferenceKey="heatline.level1.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.level1.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.level1.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.level1.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.level1.menu" showInNextPrevDropdownToolbarAction="true"
         isGoToPreviousNavigationTargetKey="heatline.level1.previous" isGoToPreviousNavigationTarget="false" presentationLayer="1"/>
     <specification annotationType="heatline.level2" label="Heatline: Heat 2 of 5" colorPreferenceKey="heatline.level2.color" colorPreferenceValue="255,226,160"
         highlightPreferenceKey="heatline.level2.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.level2.text" textPreferenceValue="false" textStylePreferenceKey="heatline.level2.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.level2.text" textPreferenceValue="true" textStylePreferenceKey="heatline.level2.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.level2.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.level2.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.level2.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.level2.menu" showInNextPrevDropdownToolbarAction="true"
         isGoToPreviousNavigationTargetKey="heatline.level2.previous" isGoToPreviousNavigationTarget="false" presentationLayer="1"/>
     <specification annotationType="heatline.level3" label="Heatline: Heat 3 of 5" colorPreferenceKey="heatline.level3.color" colorPreferenceValue="255,202,140"
         highlightPreferenceKey="heatline.level3.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.level3.text" textPreferenceValue="false" textStylePreferenceKey="heatline.level3.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.level3.text" textPreferenceValue="true" textStylePreferenceKey="heatline.level3.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.level3.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.level3.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.level3.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.level3.menu" showInNextPrevDropdownToolbarAction="true"
         isGoToPreviousNavigationTargetKey="heatline.level3.previous" isGoToPreviousNavigationTarget="false" presentationLayer="1"/>
     <specification annotationType="heatline.level4" label="Heatline: Heat 4 of 5" colorPreferenceKey="heatline.level4.color" colorPreferenceValue="255,173,135"
         highlightPreferenceKey="heatline.level4.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.level4.text" textPreferenceValue="false" textStylePreferenceKey="heatline.level4.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.level4.text" textPreferenceValue="true" textStylePreferenceKey="heatline.level4.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.level4.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.level4.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.level4.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.level4.menu" showInNextPrevDropdownToolbarAction="true"
         isGoToPreviousNavigationTargetKey="heatline.level4.previous" isGoToPreviousNavigationTarget="false" presentationLayer="1"/>
     <specification annotationType="heatline.level5" label="Heatline: Heat 5 of 5" colorPreferenceKey="heatline.level5.color" colorPreferenceValue="255,140,130"
         highlightPreferenceKey="heatline.level5.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.level5.text" textPreferenceValue="false" textStylePreferenceKey="heatline.level5.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.level5.text" textPreferenceValue="true" textStylePreferenceKey="heatline.level5.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.level5.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.level5.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.level5.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.level5.menu" showInNextPrevDropdownToolbarAction="true"
@@ -121,7 +122,7 @@
         isGoToPreviousNavigationTargetKey="heatline.coarse.previous" isGoToPreviousNavigationTarget="false" presentationLayer="1"/>
     <specification annotationType="heatline.stale" label="Heatline: Stale heat" colorPreferenceKey="heatline.stale.color" colorPreferenceValue="222,222,222"
         highlightPreferenceKey="heatline.stale.highlight" highlightPreferenceValue="true"
-        textPreferenceKey="heatline.stale.text" textPreferenceValue="false" textStylePreferenceKey="heatline.stale.style" textStylePreferenceValue="DASHED_BOX"
+        textPreferenceKey="heatline.stale.text" textPreferenceValue="true" textStylePreferenceKey="heatline.stale.style" textStylePreferenceValue="NONE"
         overviewRulerPreferenceKey="heatline.stale.overview" overviewRulerPreferenceValue="true"
         verticalRulerPreferenceKey="heatline.stale.ruler" verticalRulerPreferenceValue="false"
         isGoToNextNavigationTargetKey="heatline.stale.next" isGoToNextNavigationTarget="false" showInNextPrevDropdownToolbarActionKey="heatline.stale.menu" showInNextPrevDropdownToolbarAction="true"

@@ -37,7 +37,7 @@ stop() {
 watch() {
     local beat=0
     while kill -0 "$child"; do
-        if ((limit && SECONDS >= limit)); then
+        if ((limit && SECONDS > limit)); then
             ln -sn yes "$task/timeout"
             stop
         elif [[ -L $task/cancel ]]; then

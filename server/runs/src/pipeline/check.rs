@@ -192,6 +192,10 @@ impl Evidence<'_> {
             .units
             .iter()
             .for_each(|unit| *surplus.entry(file_name(&unit.path)).or_default() -= 1);
+        // Before version 2.34 the C library links an init.c of its own into every program.
+        if surplus.contains_key("elf-init.c") {
+            *surplus.entry("init.c").or_default() -= 1;
+        }
         let described: BTreeSet<&str> = own.iter().map(|own| own.0).collect();
         let lacks_unit = |path: &&str| {
             let name = file_name(path);

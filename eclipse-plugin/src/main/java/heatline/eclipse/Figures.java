@@ -21,7 +21,8 @@ public final class Figures {
     }
 
     public static String amount(double value, Summary summary) {
-        return (value > 0 && value < 0.005 ? "<0.01" : String.format(Locale.ROOT, "%.2f", value)) + " " + summary.metric.unit;
+        return (value > 0 && value < 0.005 ? "<0.01" : String.format(Locale.ROOT, "%.2f", value)) + " "
+                + summary.metric.unit;
     }
 
     public static String joined(String... parts) {
@@ -51,7 +52,11 @@ public final class Figures {
 
     public static String standing(Run run) {
         String job = run.job != null && List.of("queued", "running").contains(run.state) ? " as job " + run.job : "";
-        return run.state + job + (run.reason == null ? "" : ": " + run.reason.lines().findFirst().orElse(""));
+        return run.state
+                + job
+                + (run.reason == null
+                        ? ""
+                        : ": " + run.reason.lines().findFirst().orElse(""));
     }
 
     public static String started(Run run) {

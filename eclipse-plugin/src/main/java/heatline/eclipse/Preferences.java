@@ -1,8 +1,8 @@
 package heatline.eclipse;
 
+import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.preference.FieldEditorPreferencePage;
 import org.eclipse.jface.preference.FileFieldEditor;
-import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Link;
 import org.eclipse.ui.IWorkbench;
@@ -30,7 +30,8 @@ public final class Preferences extends FieldEditorPreferencePage implements IWor
         colours.setText("The colours of heat are under <a>Annotations</a>.");
         GridDataFactory.fillDefaults().span(3, 1).applyTo(colours);
         String annotations = "org.eclipse.ui.editors.preferencePages.Annotations";
-        colours.addListener(SWT.Selection, event -> PreferencesUtil.createPreferenceDialogOn(getShell(), annotations, null, null));
+        colours.addListener(
+                SWT.Selection, event -> PreferencesUtil.createPreferenceDialogOn(getShell(), annotations, null, null));
     }
 
     @Override

@@ -20,7 +20,8 @@ public final class Startup implements IStartup {
                 .collect(Collectors.joining("\n"));
         // Resuming logs in, so it is never done unasked.
         if (!names.isEmpty() && Ui.confirm("These runs are unfinished:\n\n" + names, "Resume")) {
-            projects.forEach(project -> project.detachedRuns().forEach(run -> Heatline.followed().resume(project, run)));
+            projects.forEach(project ->
+                    project.detachedRuns().forEach(run -> Heatline.followed().resume(project, run)));
         }
     }
 }

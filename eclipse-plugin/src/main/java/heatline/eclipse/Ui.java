@@ -1,6 +1,7 @@
 package heatline.eclipse;
 
 import heatline.eclipse.protocol.Protocol.Place;
+import heatline.eclipse.server.Project;
 import java.net.URI;
 import java.util.List;
 import java.util.Optional;
@@ -9,10 +10,13 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.ExecutionException;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.eclipse.core.filesystem.EFS;
+import org.eclipse.core.resources.IFile;
 import org.eclipse.core.runtime.Adapters;
 import org.eclipse.core.runtime.CoreException;
 import org.eclipse.jface.action.Action;
+import org.eclipse.jface.action.Separator;
 import org.eclipse.jface.dialogs.MessageDialog;
 import org.eclipse.jface.text.BadLocationException;
 import org.eclipse.jface.viewers.ArrayContentProvider;
@@ -20,6 +24,9 @@ import org.eclipse.jface.viewers.LabelProvider;
 import org.eclipse.jface.window.Window;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Shell;
+import org.eclipse.ui.IEditorDescriptor;
+import org.eclipse.ui.IEditorInput;
+import org.eclipse.ui.IViewPart;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.IWorkbenchWindow;
 import org.eclipse.ui.PlatformUI;
@@ -29,10 +36,6 @@ import org.eclipse.ui.ide.FileStoreEditorInput;
 import org.eclipse.ui.ide.IDE;
 import org.eclipse.ui.part.FileEditorInput;
 import org.eclipse.ui.texteditor.ITextEditor;
-import heatline.eclipse.server.Project;
-import org.eclipse.core.resources.IFile;
-import org.eclipse.ui.IEditorDescriptor;
-import org.eclipse.ui.IEditorInput;
 
 /** The few things that everything in the UI needs. The UI thread never waits for the server. */
 public final class Ui {
@@ -68,7 +71,9 @@ public final class Ui {
 
     public static String messageOf(Throwable failure) {
         boolean isWrapper = failure instanceof CompletionException || failure instanceof ExecutionException;
-        return isWrapper && failure.getCause() != null ? messageOf(failure.getCause()) : String.valueOf(failure.getMessage());
+        return isWrapper && failure.getCause() != null
+                ? messageOf(failure.getCause())
+                : String.valueOf(failure.getMessage());
     }
 
     public static Shell shell() {
@@ -90,7 +95,8 @@ public final class Ui {
     }
 
     public static boolean confirm(String question, String action) {
-        return MessageDialog.open(MessageDialog.QUESTION, shell(), TITLE, literal(question), SWT.NONE, action, "Cancel") == 0;
+        return MessageDialog.open(MessageDialog.QUESTION, shell(), TITLE, literal(question), SWT.NONE, action, "Cancel")
+                == 0;
     }
 
     public static <T> Optional<T> choose(String question, List<T> choices, Function<T, String> label) {
@@ -100,7 +106,7 @@ public final class Ui {
         dialog.setHelpAvailable(false);
         dialog.setContentProvider(ArrayContentProvider.getInstance());
         dialog.setLabelProvider(LabelProvider.createTextProvider(index -> label.apply(choices.get((Integer) index))));
-        dialog.setInput(java.util.stream.IntStream.range(0, choices.size()).boxed().toList());
+        dialog.setInput(IntStream.range(0, choices.size()).boxed().toList());
         dialog.setInitialSelections(0);
         boolean isChosen = dialog.open() == Window.OK && dialog.getResult().length > 0;
         return isChosen ? Optional.of(choices.get((Integer) dialog.getResult()[0])) : Optional.empty();
@@ -115,17 +121,32 @@ public final class Ui {
         };
     }
 
+    /** Buttons that are words need a line between them. */
+    public static void addTools(IViewPart view, List<Action> actions) {
+        for (Action action : actions) {
+            view.getViewSite().getActionBars().getToolBarManager().add(new Separator());
+            view.getViewSite().getActionBars().getToolBarManager().add(action);
+        }
+    }
+
     /** Opens a file in a text editor, never in a program of the system's, with the cursor on a line. */
     public static void open(Place place) {
         try {
             IFile file = Project.fileAt(place.uri);
-            IEditorInput input = file == null ? new FileStoreEditorInput(EFS.getStore(URI.create(place.uri))) : new FileEditorInput(file);
-            IEditorDescriptor usual = file == null ? IDE.getEditorDescriptor(input.getName(), true, false) : IDE.getDefaultEditor(file);
+            IEditorInput input = file == null
+                    ? new FileStoreEditorInput(EFS.getStore(URI.create(place.uri)))
+                    : new FileEditorInput(file);
+            IEditorDescriptor usual =
+                    file == null ? IDE.getEditorDescriptor(input.getName(), true, false) : IDE.getDefaultEditor(file);
             String editorId = usual != null && usual.isInternal() ? usual.getId() : EditorsUI.DEFAULT_TEXT_EDITOR_ID;
             ITextEditor editor = Adapters.adapt(page().openEditor(input, editorId), ITextEditor.class);
             if (editor != null) {
                 int line = place.line.intValue() - 1;
-                editor.selectAndReveal(editor.getDocumentProvider().getDocument(editor.getEditorInput()).getLineOffset(line), 0);
+                editor.selectAndReveal(
+                        editor.getDocumentProvider()
+                                .getDocument(editor.getEditorInput())
+                                .getLineOffset(line),
+                        0);
             }
         } catch (CoreException | BadLocationException failure) {
             error("Cannot open line " + place.line + " of " + place.uri + ": " + failure.getMessage());

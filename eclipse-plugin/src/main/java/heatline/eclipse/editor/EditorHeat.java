@@ -22,8 +22,8 @@ import org.eclipse.jface.text.IRegion;
 import org.eclipse.jface.text.ITextViewer;
 import org.eclipse.jface.text.Position;
 import org.eclipse.jface.text.source.Annotation;
-import org.eclipse.jface.text.source.IAnnotationModelExtension;
 import org.eclipse.jface.text.source.IAnnotationModel;
+import org.eclipse.jface.text.source.IAnnotationModelExtension;
 import org.eclipse.lsp4j.DidChangeTextDocumentParams;
 import org.eclipse.lsp4j.DidCloseTextDocumentParams;
 import org.eclipse.lsp4j.DidOpenTextDocumentParams;
@@ -37,6 +37,7 @@ import org.eclipse.swt.widgets.Display;
 final class EditorHeat implements IDocumentListener, Server.Listener {
     /** Annotations move with the text by themselves, so the server hears of typing when it pauses. */
     private static final int PAUSE_MS = 200;
+
     private static final int LEVELS = 5;
     private static final Map<IDocument, EditorHeat> OPEN = new ConcurrentHashMap<>();
 
@@ -56,7 +57,10 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
 
         Mark(Heat heat) {
             // Editors show an annotation's text as HTML, on one line.
-            super(typeOf(heat), false, heat.details.replace("<", "‹").replace(">", "›").replace("\n", " — "));
+            super(
+                    typeOf(heat),
+                    false,
+                    heat.details.replace("<", "‹").replace(">", "›").replace("\n", " — "));
             this.heat = heat;
         }
     }
@@ -70,7 +74,8 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
         Ui.later(refresh);
     }
 
-    static EditorHeat attach(HeatColumn column, Runnable watcher, IDocument document, IAnnotationModel model, URI file) {
+    static EditorHeat attach(
+            HeatColumn column, Runnable watcher, IDocument document, IAnnotationModel model, URI file) {
         EditorHeat heat = OPEN.computeIfAbsent(document, opened -> new EditorHeat(document, model, file));
         heat.watchers.put(column, watcher);
         return heat;
@@ -88,7 +93,8 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
             Heatline.server().forget(this);
             show(new FileHeat());
             if (sentVersion >= 0) {
-                Heatline.server().send(server -> server.getTextDocumentService().didClose(new DidCloseTextDocumentParams(new TextDocumentIdentifier(uri))));
+                Heatline.server().send(server -> server.getTextDocumentService()
+                        .didClose(new DidCloseTextDocumentParams(new TextDocumentIdentifier(uri))));
             }
         }
     }
@@ -142,7 +148,8 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
     }
 
     private void refresh() {
-        if (watchers.isEmpty() || !Projects.isInUse(Path.of(URI.create(uri)).getParent().toFile())) {
+        if (watchers.isEmpty()
+                || !Projects.isInUse(Path.of(URI.create(uri)).getParent().toFile())) {
             return;
         }
         int asked = version;
@@ -153,17 +160,20 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
         Protocol.FileParams params = new Protocol.FileParams();
         params.uri = uri;
         params.withDetails = true;
-        Heatline.server().request(server -> server.fileHeat(params)).thenAcceptAsync(
-                answer -> {
-                    if (asked == version && !watchers.isEmpty()) {
-                        show(answer);
-                    }
-                },
-                Ui::later);
+        Heatline.server()
+                .request(server -> server.fileHeat(params))
+                .thenAcceptAsync(
+                        answer -> {
+                            if (asked == version && !watchers.isEmpty()) {
+                                show(answer);
+                            }
+                        },
+                        Ui::later);
     }
 
     private void sendText(String text, int number, boolean isFirst) {
-        var change = new DidChangeTextDocumentParams(new VersionedTextDocumentIdentifier(uri, number), List.of(new TextDocumentContentChangeEvent(text)));
+        var change = new DidChangeTextDocumentParams(
+                new VersionedTextDocumentIdentifier(uri, number), List.of(new TextDocumentContentChangeEvent(text)));
         var opening = new DidOpenTextDocumentParams(new TextDocumentItem(uri, "", number, text));
         Heatline.server().send(server -> {
             if (isFirst) {
@@ -193,7 +203,9 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
     Optional<Position> positionOf(Heat line) {
         try {
             IRegion region = document.getLineInformation(line.line.intValue() - 1);
-            int length = document.get(region.getOffset(), region.getLength()).stripLeading().length();
+            int length = document.get(region.getOffset(), region.getLength())
+                    .stripLeading()
+                    .length();
             return Optional.of(new Position(region.getOffset() + region.getLength() - length, length));
         } catch (BadLocationException pastTheEnd) {
             return Optional.empty();

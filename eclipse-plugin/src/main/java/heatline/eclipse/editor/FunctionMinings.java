@@ -14,9 +14,11 @@ import org.eclipse.jface.text.codemining.LineHeaderCodeMining;
 /** A hot function's share and calls, above its first line. */
 public final class FunctionMinings extends AbstractCodeMiningProvider {
     @Override
-    public CompletableFuture<List<? extends ICodeMining>> provideCodeMinings(ITextViewer viewer, IProgressMonitor monitor) {
+    public CompletableFuture<List<? extends ICodeMining>> provideCodeMinings(
+            ITextViewer viewer, IProgressMonitor monitor) {
         List<ICodeMining> minings = new ArrayList<>();
-        for (Heat function : EditorHeat.of(viewer).map(open -> open.heat().functions).orElse(List.of())) {
+        for (Heat function :
+                EditorHeat.of(viewer).map(open -> open.heat().functions).orElse(List.of())) {
             try {
                 if (function.label != null) {
                     minings.add(new Header(function, viewer));

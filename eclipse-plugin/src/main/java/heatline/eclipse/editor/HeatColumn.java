@@ -3,7 +3,9 @@ package heatline.eclipse.editor;
 import heatline.eclipse.Figures;
 import heatline.eclipse.Heatline;
 import heatline.eclipse.Ui;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.eclipse.core.resources.IResource;
 import org.eclipse.jface.preference.PreferenceConverter;
 import org.eclipse.jface.text.IDocument;
@@ -11,6 +13,7 @@ import org.eclipse.jface.text.ITextViewer;
 import org.eclipse.jface.text.source.AbstractRulerColumn;
 import org.eclipse.jface.text.source.CompositeRuler;
 import org.eclipse.jface.text.source.IAnnotationModel;
+import org.eclipse.jface.text.source.ILineRange;
 import org.eclipse.jface.text.source.ISourceViewerExtension5;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.StyledText;
@@ -31,19 +34,39 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     private RulerColumnDescriptor descriptor;
     private ITextEditor editor;
     private EditorHeat heat;
+    private List<Integer> paintedTops = List.of();
 
     @Override
     public Control createControl(CompositeRuler ruler, Composite parent) {
         Control control = super.createControl(ruler, parent);
         setWidth(0);
         control.addListener(SWT.MouseMove, event -> {
-            control.setToolTipText(markOn(toDocumentLineNumber(event.y)).map(mark -> Ui.literal(mark.heat.details)).orElse(null));
+            control.setToolTipText(markOn(toDocumentLineNumber(event.y))
+                    .map(mark -> Ui.literal(mark.heat.details))
+                    .orElse(null));
         });
         viewer().getTextWidget().addListener(SWT.FocusIn, event -> {
-            Optional.ofNullable(editor.getEditorInput().getAdapter(IResource.class)).ifPresent(file -> Heatline.projects().prefer(file.getProject()));
+            Optional.ofNullable(editor.getEditorInput().getAdapter(IResource.class))
+                    .ifPresent(file -> Heatline.projects().prefer(file.getProject()));
         });
+        viewer().getTextWidget().addListener(SWT.Paint, event -> followLines());
         Ui.later(this::attach);
         return control;
+    }
+
+    /** Code minings arrive late and push lines down, and no ruler is told of that. */
+    private void followLines() {
+        StyledText text = viewer().getTextWidget();
+        if (heat == null || heat.isEmpty() || getControl().isDisposed()) {
+            return;
+        }
+        List<Integer> tops = IntStream.rangeClosed(text.getLineIndex(0), text.getLineIndex(text.getClientArea().height))
+                .mapToObj(line -> text.getLinePixel(line) + text.getLineVerticalIndent(line))
+                .toList();
+        if (!tops.equals(paintedTops)) {
+            paintedTops = tops;
+            Ui.later(this::redraw);
+        }
     }
 
     /** The editor has another input, as after Save As. */
@@ -54,13 +77,19 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     }
 
     private void attach() {
-        if (getControl() == null || getControl().isDisposed() || editor == null || editor.getDocumentProvider() == null) {
+        if (getControl() == null
+                || getControl().isDisposed()
+                || editor == null
+                || editor.getDocumentProvider() == null) {
             return;
         }
         columnRemoved();
         IDocument document = viewer().getDocument();
         IAnnotationModel model = editor.getDocumentProvider().getAnnotationModel(editor.getEditorInput());
-        if (document != null && editor.getEditorInput() instanceof IURIEditorInput input && input.getURI() != null && "file".equals(input.getURI().getScheme())) {
+        if (document != null
+                && editor.getEditorInput() instanceof IURIEditorInput input
+                && input.getURI() != null
+                && "file".equals(input.getURI().getScheme())) {
             heat = EditorHeat.attach(this, this::update, document, model, input.getURI());
             update();
         }
@@ -90,7 +119,8 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
             boolean isCall = EditorHeat.isOnlyACall(mark.heat);
             boolean isCoarse = mark.getType().endsWith("coarse");
             if (!isCall && !isCoarse) {
-                canvas.setBackground(new Color(PreferenceConverter.getColor(EditorsUI.getPreferenceStore(), mark.getType() + ".color")));
+                canvas.setBackground(new Color(
+                        PreferenceConverter.getColor(EditorsUI.getPreferenceStore(), mark.getType() + ".color")));
                 canvas.fillRectangle(0, linePixel + above, getWidth() - 2, text.getLineHeight());
             }
             String sign = isCall ? "↳" : isCoarse ? "Σ" : "";
@@ -102,7 +132,7 @@ public final class HeatColumn extends AbstractRulerColumn implements IContribute
     }
 
     @Override
-    protected void paint(GC canvas, org.eclipse.jface.text.source.ILineRange lines) {
+    protected void paint(GC canvas, ILineRange lines) {
         canvas.setBackground(viewer().getTextWidget().getBackground());
         canvas.fillRectangle(canvas.getClipping());
         super.paint(canvas, lines);

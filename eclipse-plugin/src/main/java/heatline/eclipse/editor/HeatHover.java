@@ -16,7 +16,10 @@ public final class HeatHover implements ITextHover, ITextHoverExtension {
     public String getHoverInfo(ITextViewer viewer, IRegion region) {
         try {
             int line = viewer.getDocument().getLineOfOffset(region.getOffset());
-            return EditorHeat.of(viewer).flatMap(open -> open.markOn(line)).map(mark -> mark.heat.details).orElse(null);
+            return EditorHeat.of(viewer)
+                    .flatMap(open -> open.markOn(line))
+                    .map(mark -> mark.heat.details)
+                    .orElse(null);
         } catch (BadLocationException pastTheEnd) {
             return null;
         }

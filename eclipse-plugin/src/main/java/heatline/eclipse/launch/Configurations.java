@@ -31,7 +31,9 @@ final class Configurations {
 
     static Optional<IProject> project(ILaunchConfiguration configuration) {
         String name = attribute(configuration, PROJECT).orElse("");
-        return Projects.open().stream().filter(project -> project.getName().equals(name)).findFirst();
+        return Projects.open().stream()
+                .filter(project -> project.getName().equals(name))
+                .findFirst();
     }
 
     static LaunchParams params(ILaunchConfiguration configuration) throws CoreException {
@@ -45,8 +47,10 @@ final class Configurations {
             text.ifPresent(value -> overrides.add(key.word(), key.toJson(value)));
         }
         LaunchParams params = new LaunchParams();
-        params.project = Project.uriOf(project(configuration).orElseThrow(() -> new CoreException(Status.error("Choose an open project."))));
-        params.launch = attribute(configuration, LAUNCH).filter(name -> !name.isEmpty()).orElse(null);
+        params.project = Project.uriOf(
+                project(configuration).orElseThrow(() -> new CoreException(Status.error("Choose an open project."))));
+        params.launch =
+                attribute(configuration, LAUNCH).filter(name -> !name.isEmpty()).orElse(null);
         params.overrides = new Gson().fromJson(overrides, Launch.class);
         return params;
     }

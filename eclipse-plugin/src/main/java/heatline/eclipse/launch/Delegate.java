@@ -17,13 +17,15 @@ import org.eclipse.debug.core.model.LaunchConfigurationDelegate;
 /** Run and Profile do the same: the launch's profiler decides whether anything is recorded. */
 public final class Delegate extends LaunchConfigurationDelegate {
     @Override
-    public void launch(ILaunchConfiguration configuration, String mode, ILaunch launch, IProgressMonitor monitor) throws CoreException {
+    public void launch(ILaunchConfiguration configuration, String mode, ILaunch launch, IProgressMonitor monitor)
+            throws CoreException {
         LaunchParams params = Configurations.params(configuration);
         IProject project = Configurations.project(configuration).orElseThrow();
         monitor.subTask("Logging in");
         try {
             Run run = Heatline.server().request(server -> server.run(params)).get();
-            CompletableFuture.runAsync(() -> Heatline.followed().show(project, run, launch), Ui::later).get();
+            CompletableFuture.runAsync(() -> Heatline.followed().show(project, run, launch), Ui::later)
+                    .get();
         } catch (ExecutionException | InterruptedException failure) {
             throw new CoreException(Status.error(Ui.messageOf(failure)));
         }

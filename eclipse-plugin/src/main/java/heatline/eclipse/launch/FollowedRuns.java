@@ -15,11 +15,13 @@ import org.eclipse.debug.core.DebugPlugin;
 import org.eclipse.debug.core.ILaunch;
 import org.eclipse.debug.core.ILaunchManager;
 import org.eclipse.debug.core.Launch;
+import org.eclipse.debug.ui.DebugUITools;
 
 /** The runs that the server follows. Used on the UI thread. */
 public final class FollowedRuns implements Server.Listener {
     /** A run's first events may come before the answer that names it. */
     private final Map<String, RunProcess> processes = new HashMap<>();
+
     private final Server server;
 
     public FollowedRuns(Server server) {
@@ -29,6 +31,8 @@ public final class FollowedRuns implements Server.Listener {
 
     public void resume(Project project, Run run) {
         Ui.then(server.request(remote -> remote.attach(project.naming(run))), attached -> {
+            // The Console is made by the debug UI, which may not have been started yet.
+            DebugUITools.getPreferenceStore();
             ILaunch launch = new Launch(null, ILaunchManager.RUN_MODE, null);
             show(project.resource, run, launch);
             DebugPlugin.getDefault().getLaunchManager().addLaunch(launch);
@@ -69,7 +73,10 @@ public final class FollowedRuns implements Server.Listener {
 
     @Override
     public void stopped() {
-        processes.values().forEach(process -> process.end("the server has stopped; resume the run from the Runs view", false, false));
+        processes
+                .values()
+                .forEach(process ->
+                        process.end("the server has stopped; resume the run from the Runs view", false, false));
         processes.clear();
     }
 }

@@ -82,7 +82,9 @@ enum Key {
         if (value == null) {
             return "";
         }
-        return kind == Kind.WORDS ? DebugPlugin.renderArguments(GSON.fromJson(value, String[].class), null) : value.getAsString();
+        return kind == Kind.WORDS
+                ? DebugPlugin.renderArguments(GSON.fromJson(value, String[].class), null)
+                : value.getAsString();
     }
 
     JsonElement toJson(String text) {

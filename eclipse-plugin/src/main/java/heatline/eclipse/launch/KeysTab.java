@@ -23,6 +23,7 @@ import org.eclipse.swt.widgets.Text;
 class KeysTab extends AbstractLaunchConfigurationTab {
     /** What the user has typed. The other fields follow the file. */
     private final Map<Key, String> overrides = new EnumMap<>(Key.class);
+
     private final Map<Key, Control> fields = new EnumMap<>(Key.class);
     private final String name;
     private final List<Key> keys;
@@ -59,7 +60,12 @@ class KeysTab extends AbstractLaunchConfigurationTab {
     final void createField(Composite page, Key key, int columns) {
         new Label(page, SWT.NONE).setText(key.label + ":");
         Control field = key.isChoice() ? new Combo(page, SWT.DROP_DOWN) : new Text(page, SWT.BORDER);
-        GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).grab(true, false).span(columns, 1).hint(200, SWT.DEFAULT).applyTo(field);
+        GridDataFactory.fillDefaults()
+                .align(SWT.FILL, SWT.CENTER)
+                .grab(true, false)
+                .span(columns, 1)
+                .hint(200, SWT.DEFAULT)
+                .applyTo(field);
         if (field instanceof Text text) {
             text.setMessage(key.hint);
         }
@@ -73,11 +79,16 @@ class KeysTab extends AbstractLaunchConfigurationTab {
     }
 
     final Optional<Project> project() {
-        return Heatline.projects().all().stream().filter(project -> project.name().equals(projectName)).findFirst();
+        return Heatline.projects().all().stream()
+                .filter(project -> project.name().equals(projectName))
+                .findFirst();
     }
 
     private Launch settings() {
-        return project().flatMap(project -> project.launch(launchName)).map(launch -> launch.settings).orElseGet(Launch::new);
+        return project()
+                .flatMap(project -> project.launch(launchName))
+                .map(launch -> launch.settings)
+                .orElseGet(Launch::new);
     }
 
     final String text(Key key) {
@@ -119,10 +130,13 @@ class KeysTab extends AbstractLaunchConfigurationTab {
 
     @Override
     public void initializeFrom(ILaunchConfiguration configuration) {
-        projectName = Configurations.attribute(configuration, Configurations.PROJECT).orElse("");
-        launchName = Configurations.attribute(configuration, Configurations.LAUNCH).orElse("");
+        projectName =
+                Configurations.attribute(configuration, Configurations.PROJECT).orElse("");
+        launchName =
+                Configurations.attribute(configuration, Configurations.LAUNCH).orElse("");
         overrides.clear();
-        keys.forEach(key -> Configurations.attribute(configuration, key.attribute()).ifPresent(text -> overrides.put(key, text)));
+        keys.forEach(key ->
+                Configurations.attribute(configuration, key.attribute()).ifPresent(text -> overrides.put(key, text)));
         refresh();
     }
 
@@ -139,6 +153,8 @@ class KeysTab extends AbstractLaunchConfigurationTab {
     }
 
     Optional<String> problem() {
-        return overrides.entrySet().stream().flatMap(entry -> entry.getKey().problem(entry.getValue()).stream()).findFirst();
+        return overrides.entrySet().stream()
+                .flatMap(entry -> entry.getKey().problem(entry.getValue()).stream())
+                .findFirst();
     }
 }

@@ -29,15 +29,21 @@ final class NewLaunch {
 
     static void add(Project project, Consumer<LaunchInfo> then) {
         Ui.then(suggest(project, null), here -> {
-            List<String> hosts = Stream.concat(project.launches.targets.stream(), here.hosts.stream()).distinct().toList();
-            Ui.choose("Where should " + Ui.literal(project.name()) + " run?", hosts, host -> "local".equals(host) ? "This machine" : host)
+            List<String> hosts = Stream.concat(project.launches.targets.stream(), here.hosts.stream())
+                    .distinct()
+                    .toList();
+            Ui.choose(
+                            "Where should " + Ui.literal(project.name()) + " run?",
+                            hosts,
+                            host -> "local".equals(host) ? "This machine" : host)
                     .ifPresent(host -> Ui.then(suggest(project, host), found -> write(project, found, then)));
         });
     }
 
     private static void write(Project project, Suggestions found, Consumer<LaunchInfo> then) {
         if (found.target != null && found.scheduler == null) {
-            String question = " has no scheduler that heatline knows, so programs would run on that machine itself. Never do this on a login node.";
+            String question =
+                    " has no scheduler that heatline knows, so programs would run on that machine itself. Never do this on a login node.";
             if (!Ui.confirm(found.target.host + question, "Run There")) {
                 return;
             }
@@ -49,8 +55,15 @@ final class NewLaunch {
         params.launch = found.launch;
         params.target = found.target;
         Ui.then(Heatline.server().request(server -> server.addLaunch(params)), added -> {
-            Job.createSystem("Refreshing", (ICoreRunnable) monitor -> project.resource.refreshLocal(IResource.DEPTH_ONE, monitor)).schedule();
-            String message = String.join("\n\n", Stream.concat(Stream.of("Added the launch " + added.name + " to heatline.toml."), found.notes.stream()).toList());
+            Job.createSystem("Refreshing", (ICoreRunnable)
+                            monitor -> project.resource.refreshLocal(IResource.DEPTH_ONE, monitor))
+                    .schedule();
+            String message = String.join(
+                    "\n\n",
+                    Stream.concat(
+                                    Stream.of("Added the launch " + added.name + " to heatline.toml."),
+                                    found.notes.stream())
+                            .toList());
             MessageDialog.openInformation(Ui.shell(), Ui.TITLE, Ui.literal(message));
             Ui.then(Heatline.projects().load(project.resource), loaded -> then.accept(added));
         });

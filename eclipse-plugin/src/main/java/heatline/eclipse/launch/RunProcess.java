@@ -64,7 +64,9 @@ final class RunProcess extends PlatformObject implements IProcess, IStreamsProxy
     }
 
     void hear(RunEventParams event) {
-        if (event.changed != null && Figures.isActive(event.changed) && !standing.equals(Figures.standing(event.changed))) {
+        if (event.changed != null
+                && Figures.isActive(event.changed)
+                && !standing.equals(Figures.standing(event.changed))) {
             standing = Figures.standing(event.changed);
             doing = standing;
             output.append("→ " + standing + "\n");

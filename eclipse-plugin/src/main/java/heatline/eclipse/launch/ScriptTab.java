@@ -39,11 +39,16 @@ final class ScriptTab extends AbstractLaunchConfigurationTab {
         try {
             LaunchParams params = Configurations.params(shown);
             script.setText("…");
-            Heatline.server().request(server -> server.preview(params)).whenComplete((preview, failure) -> Ui.later(() -> {
-                if (!script.isDisposed()) {
-                    script.setText(failure == null ? preview.jobScript + "\n# ── the build ──\n" + preview.buildScript : Ui.messageOf(failure));
-                }
-            }));
+            Heatline.server()
+                    .request(server -> server.preview(params))
+                    .whenComplete((preview, failure) -> Ui.later(() -> {
+                        if (!script.isDisposed()) {
+                            script.setText(
+                                    failure == null
+                                            ? preview.jobScript + "\n# ── the build ──\n" + preview.buildScript
+                                            : Ui.messageOf(failure));
+                        }
+                    }));
         } catch (CoreException failure) {
             script.setText(failure.getMessage());
         }

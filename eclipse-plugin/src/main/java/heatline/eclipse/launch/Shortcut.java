@@ -46,7 +46,9 @@ public final class Shortcut implements ILaunchShortcut {
             } else if (launches.isEmpty()) {
                 NewLaunch.add(project, added -> Ui.open(added.location));
             } else {
-                Optional<LaunchInfo> chosen = launches.size() == 1 ? Optional.of(launches.get(0)) : Ui.choose("Which launch?", launches, launch -> launch.name);
+                Optional<LaunchInfo> chosen = launches.size() == 1
+                        ? Optional.of(launches.get(0))
+                        : Ui.choose("Which launch?", launches, launch -> launch.name);
                 chosen.ifPresent(launch -> start(project, launch.name, mode));
             }
         });
@@ -57,12 +59,14 @@ public final class Shortcut implements ILaunchShortcut {
         ILaunchConfigurationType type = manager.getLaunchConfigurationType(Configurations.TYPE);
         try {
             for (ILaunchConfiguration known : manager.getLaunchConfigurations(type)) {
-                if (project.name().equals(known.getAttribute(Configurations.PROJECT, "")) && launch.equals(known.getAttribute(Configurations.LAUNCH, ""))) {
+                if (project.name().equals(known.getAttribute(Configurations.PROJECT, ""))
+                        && launch.equals(known.getAttribute(Configurations.LAUNCH, ""))) {
                     DebugUITools.launch(known, mode);
                     return;
                 }
             }
-            ILaunchConfigurationWorkingCopy added = type.newInstance(null, manager.generateLaunchConfigurationName(launch));
+            ILaunchConfigurationWorkingCopy added =
+                    type.newInstance(null, manager.generateLaunchConfigurationName(launch));
             added.setAttribute(Configurations.PROJECT, project.name());
             added.setAttribute(Configurations.LAUNCH, launch);
             added.setMappedResources(new IResource[] {project.resource});

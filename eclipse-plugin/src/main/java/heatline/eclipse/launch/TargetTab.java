@@ -35,20 +35,29 @@ final class TargetTab extends KeysTab {
             load();
         });
         launches = createChoice(page, "Launch:", 1, name -> launchName = name);
-        createButton(page, "Add Launch…", project -> NewLaunch.add(project, added -> {
-            launchName = added.name;
-            changed();
-        }));
+        createButton(
+                page,
+                "Add Launch…",
+                project -> NewLaunch.add(project, added -> {
+                    launchName = added.name;
+                    changed();
+                }));
         createField(page, Key.TARGET, 2);
         createField(page, Key.QUEUE, 1);
-        createButton(page, "Ask the Cluster", project -> Ui.then(NewLaunch.suggest(project, text(Key.TARGET)), found -> {
-            if (!getControl().isDisposed()) {
-                isFilling = true;
-                offer(Key.QUEUE, found.queues);
-                setMessage(found.queues.isEmpty() ? "The target has no queues." : "The queues are " + String.join(", ", found.queues) + ".");
-                changed();
-            }
-        }));
+        createButton(
+                page,
+                "Ask the Cluster",
+                project -> Ui.then(NewLaunch.suggest(project, text(Key.TARGET)), found -> {
+                    if (!getControl().isDisposed()) {
+                        isFilling = true;
+                        offer(Key.QUEUE, found.queues);
+                        setMessage(
+                                found.queues.isEmpty()
+                                        ? "The target has no queues."
+                                        : "The queues are " + String.join(", ", found.queues) + ".");
+                        changed();
+                    }
+                }));
         createField(page, Key.ACCOUNT, 2);
         createField(page, Key.MODULES, 2);
     }
@@ -65,7 +74,9 @@ final class TargetTab extends KeysTab {
     }
 
     private void createButton(Composite page, String label, Consumer<Project> action) {
-        createPushButton(page, label, null).addListener(SWT.Selection, event -> project().filter(project -> project.launches != null).ifPresent(action));
+        createPushButton(page, label, null).addListener(SWT.Selection, event -> project()
+                .filter(project -> project.launches != null)
+                .ifPresent(action));
     }
 
     private void changed() {
@@ -76,7 +87,9 @@ final class TargetTab extends KeysTab {
     }
 
     private Optional<IProject> resource() {
-        return Projects.open().stream().filter(project -> project.getName().equals(projectName)).findFirst();
+        return Projects.open().stream()
+                .filter(project -> project.getName().equals(projectName))
+                .findFirst();
     }
 
     private void load() {
@@ -85,7 +98,10 @@ final class TargetTab extends KeysTab {
 
     @Override
     void fill() {
-        List<String> names = project().stream().flatMap(project -> project.launchList().stream()).map(launch -> launch.name).toList();
+        List<String> names = project().stream()
+                .flatMap(project -> project.launchList().stream())
+                .map(launch -> launch.name)
+                .toList();
         if (launchName.isEmpty() && !names.isEmpty()) {
             launchName = names.get(0);
         }
@@ -136,7 +152,9 @@ final class TargetTab extends KeysTab {
                 return Optional.of("Choose a launch of heatline.toml, or add one.");
             }
             String target = text(Key.TARGET);
-            return target.isEmpty() || project.launches.targets.contains(target) ? Optional.empty() : Optional.of("heatline.toml has no target " + target + ".");
+            return target.isEmpty() || project.launches.targets.contains(target)
+                    ? Optional.empty()
+                    : Optional.of("heatline.toml has no target " + target + ".");
         });
     }
 }

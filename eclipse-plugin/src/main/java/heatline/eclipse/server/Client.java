@@ -6,10 +6,10 @@ import heatline.eclipse.protocol.Protocol;
 import heatline.eclipse.protocol.Protocol.Answer;
 import heatline.eclipse.protocol.Protocol.ProjectParams;
 import heatline.eclipse.protocol.Protocol.Prompt;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 import org.eclipse.core.resources.IFile;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.resources.IResource;
@@ -47,12 +47,13 @@ public final class Client implements Protocol.Client {
             answer.text = Ui.confirm(prompt.message, "Trust") ? "yes" : null;
             return answer;
         }
-        InputDialog dialog = new InputDialog(Ui.shell(), "Log in to " + prompt.host, Ui.literal(prompt.message), "", null) {
-            @Override
-            protected int getInputTextStyle() {
-                return super.getInputTextStyle() | ("text".equals(prompt.kind) ? SWT.NONE : SWT.PASSWORD);
-            }
-        };
+        InputDialog dialog =
+                new InputDialog(Ui.shell(), "Log in to " + prompt.host, Ui.literal(prompt.message), "", null) {
+                    @Override
+                    protected int getInputTextStyle() {
+                        return super.getInputTextStyle() | ("text".equals(prompt.kind) ? SWT.NONE : SWT.PASSWORD);
+                    }
+                };
         answer.text = dialog.open() == Window.OK ? dialog.getValue() : null;
         return answer;
     }
@@ -98,9 +99,19 @@ public final class Client implements Protocol.Client {
             }
             file.deleteMarkers(PROBLEM, false, IResource.DEPTH_ZERO);
             for (Diagnostic diagnostic : diagnostics) {
-                int severity = diagnostic.getSeverity() == DiagnosticSeverity.Error ? IMarker.SEVERITY_ERROR : IMarker.SEVERITY_WARNING;
+                int severity = diagnostic.getSeverity() == DiagnosticSeverity.Error
+                        ? IMarker.SEVERITY_ERROR
+                        : IMarker.SEVERITY_WARNING;
                 int line = diagnostic.getRange().getStart().getLine() + 1;
-                file.createMarker(PROBLEM, Map.of(IMarker.MESSAGE, diagnostic.getMessage(), IMarker.SEVERITY, severity, IMarker.LINE_NUMBER, line));
+                file.createMarker(
+                        PROBLEM,
+                        Map.of(
+                                IMarker.MESSAGE,
+                                diagnostic.getMessage(),
+                                IMarker.SEVERITY,
+                                severity,
+                                IMarker.LINE_NUMBER,
+                                line));
             }
         }
     }

@@ -80,10 +80,13 @@ public final class Project {
         Protocol.SelectParams params = new Protocol.SelectParams();
         params.project = uri;
         // With the newest chosen, later runs show as they finish.
-        params.run = runs.stream().filter(Figures::hasProfile).limit(1).anyMatch(newest -> newest.id.equals(run)) ? null : run;
+        params.run = runs.stream().filter(Figures::hasProfile).limit(1).anyMatch(newest -> newest.id.equals(run))
+                ? null
+                : run;
         params.metric = metric;
         params.rank = rank;
-        Ui.then(Heatline.server().request(server -> server.select(params)), shown -> Heatline.projects().prefer(resource));
+        Ui.then(Heatline.server().request(server -> server.select(params)), shown -> Heatline.projects()
+                .prefer(resource));
     }
 
     /** Opens a line as the run recorded it, wherever edits have moved it. */

@@ -2,6 +2,7 @@ package heatline.eclipse.server;
 
 import heatline.eclipse.Ui;
 import heatline.eclipse.protocol.Protocol;
+import java.io.File;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -13,6 +14,7 @@ import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResourceChangeEvent;
 import org.eclipse.core.resources.IResourceDelta;
 import org.eclipse.core.resources.ResourcesPlugin;
+import org.eclipse.swt.SWT;
 import org.eclipse.swt.widgets.Widget;
 
 /** The workspace's projects, and the one that the views are about. Used on the UI thread. */
@@ -41,7 +43,7 @@ public final class Projects implements Server.Listener {
 
     private void watch(List<Runnable> watchers, Widget owner, Runnable watcher) {
         watchers.add(watcher);
-        owner.addListener(org.eclipse.swt.SWT.Dispose, event -> watchers.remove(watcher));
+        owner.addListener(SWT.Dispose, event -> watchers.remove(watcher));
         discover();
     }
 
@@ -51,7 +53,9 @@ public final class Projects implements Server.Listener {
 
     public Optional<Project> current() {
         return Optional.ofNullable(known.get(preferred))
-                .or(() -> all().stream().filter(project -> project.summary != null).findFirst())
+                .or(() -> all().stream()
+                        .filter(project -> project.summary != null)
+                        .findFirst())
                 .or(() -> all().stream().findFirst());
     }
 
@@ -65,14 +69,16 @@ public final class Projects implements Server.Listener {
 
     public static List<IProject> open() {
         IProject[] projects = ResourcesPlugin.getWorkspace().getRoot().getProjects();
-        return Arrays.stream(projects).filter(project -> project.isOpen() && project.getLocation() != null).toList();
+        return Arrays.stream(projects)
+                .filter(project -> project.isOpen() && project.getLocation() != null)
+                .toList();
     }
 
     /** Whether heatline has been used in a folder or above it. Until it has, the server is not even started. */
-    public static boolean isInUse(java.io.File folder) {
+    public static boolean isInUse(File folder) {
         return folder != null
-                && (new java.io.File(folder, "heatline.toml").exists()
-                        || new java.io.File(folder, ".heatline").exists()
+                && (new File(folder, "heatline.toml").exists()
+                        || new File(folder, ".heatline").exists()
                         || isInUse(folder.getParentFile()));
     }
 
@@ -80,20 +86,23 @@ public final class Projects implements Server.Listener {
     public CompletableFuture<Void> discover() {
         if (!isWatchingWorkspace) {
             isWatchingWorkspace = true;
-            ResourcesPlugin.getWorkspace().addResourceChangeListener(this::noticeProjects, IResourceChangeEvent.POST_CHANGE);
+            ResourcesPlugin.getWorkspace()
+                    .addResourceChangeListener(this::noticeProjects, IResourceChangeEvent.POST_CHANGE);
         }
         if (known.keySet().retainAll(open())) {
             announce(true);
         }
         return CompletableFuture.allOf(open().stream()
-                .filter(resource -> !known.containsKey(resource) && isInUse(resource.getLocation().toFile()))
+                .filter(resource -> !known.containsKey(resource)
+                        && isInUse(resource.getLocation().toFile()))
                 .map(this::load)
                 .toArray(CompletableFuture[]::new));
     }
 
     private void noticeProjects(IResourceChangeEvent event) {
         for (IResourceDelta project : event.getDelta().getAffectedChildren()) {
-            boolean cameOrWent = project.getKind() != IResourceDelta.CHANGED || (project.getFlags() & IResourceDelta.OPEN) != 0;
+            boolean cameOrWent =
+                    project.getKind() != IResourceDelta.CHANGED || (project.getFlags() & IResourceDelta.OPEN) != 0;
             if (cameOrWent || project.getAffectedChildren(IResourceDelta.ADDED).length > 0) {
                 Ui.later(this::discover);
                 return;
@@ -109,17 +118,18 @@ public final class Projects implements Server.Listener {
         var launches = server.request(remote -> remote.launches(params));
         var runs = server.request(remote -> remote.runs(params));
         var shown = server.request(remote -> remote.profile(params));
-        return CompletableFuture.allOf(launches, runs, shown).thenApplyAsync(
-                done -> {
-                    String before = identity(project.summary);
-                    project.launches = launches.join();
-                    project.runs = runs.join();
-                    project.summary = shown.join().summary;
-                    project.error = shown.join().error;
-                    announce(!before.equals(identity(project.summary)) || project.error != null);
-                    return project;
-                },
-                Ui::later);
+        return CompletableFuture.allOf(launches, runs, shown)
+                .thenApplyAsync(
+                        done -> {
+                            String before = identity(project.summary);
+                            project.launches = launches.join();
+                            project.runs = runs.join();
+                            project.summary = shown.join().summary;
+                            project.error = shown.join().error;
+                            announce(!before.equals(identity(project.summary)) || project.error != null);
+                            return project;
+                        },
+                        Ui::later);
     }
 
     private static String identity(Protocol.Summary summary) {

@@ -127,14 +127,20 @@ public final class Server {
             }
         }
         if (remote == null) {
-            throw new IllegalStateException("The heatline server is not running. Restart it from the menu of the Runs view.");
+            throw new IllegalStateException(
+                    "The heatline server is not running. Restart it from the menu of the Runs view.");
         }
         return remote;
     }
 
     private void start() throws IOException, ExecutionException, TimeoutException, InterruptedException {
-        Path log = Heatline.plugin().getStateLocation().append("server.log").toFile().toPath();
-        Process started = new ProcessBuilder(program(), "lsp").redirectError(log.toFile()).start();
+        Path log = Heatline.plugin()
+                .getStateLocation()
+                .append("server.log")
+                .toFile()
+                .toPath();
+        Process started =
+                new ProcessBuilder(program(), "lsp").redirectError(log.toFile()).start();
         process = started;
         Launcher<Remote> launcher = new Launcher.Builder<Remote>()
                 .setLocalService(new Client(this))
@@ -153,20 +159,22 @@ public final class Server {
         InitializeParams params = new InitializeParams();
         params.setCapabilities(new ClientCapabilities());
         params.setInitializationOptions(options);
-        CompletableFuture.anyOf(launcher.getRemoteProxy().initialize(params), started.onExit()).get(1, TimeUnit.MINUTES);
+        CompletableFuture.anyOf(launcher.getRemoteProxy().initialize(params), started.onExit())
+                .get(1, TimeUnit.MINUTES);
         if (!started.isAlive()) {
             throw new IOException("it ended at once. " + Files.readString(log));
         }
         remote = launcher.getRemoteProxy();
         remote.initialized(new InitializedParams());
-        started.onExit().thenRunAsync(
-                () -> {
-                    if (started.equals(process)) {
-                        stop();
-                        offerRestart("The heatline server has stopped. Your runs go on, and can be resumed.");
-                    }
-                },
-                outbox);
+        started.onExit()
+                .thenRunAsync(
+                        () -> {
+                            if (started.equals(process)) {
+                                stop();
+                                offerRestart("The heatline server has stopped. Your runs go on, and can be resumed.");
+                            }
+                        },
+                        outbox);
     }
 
     private void stop() {
@@ -177,7 +185,8 @@ public final class Server {
             // The handle leaves the streams open, so the reader sees an ordinary end.
             stopping.toHandle().destroy();
         }
-        unanswered.forEach(answer -> answer.completeExceptionally(new IllegalStateException("The heatline server has stopped.")));
+        unanswered.forEach(
+                answer -> answer.completeExceptionally(new IllegalStateException("The heatline server has stopped.")));
         tell(Listener::stopped);
     }
 
@@ -192,7 +201,10 @@ public final class Server {
             return name;
         }
         // A program cannot run from inside a jar. This folder goes with the bundle's version.
-        Path unpacked = Heatline.plugin().getBundle().getDataFile(Heatline.plugin().getBundle().getVersion() + "-" + name).toPath();
+        Path unpacked = Heatline.plugin()
+                .getBundle()
+                .getDataFile(Heatline.plugin().getBundle().getVersion() + "-" + name)
+                .toPath();
         if (!Files.exists(unpacked)) {
             Path draft = Files.createTempFile(unpacked.getParent(), name, null);
             try (InputStream content = bundled.openStream()) {
@@ -206,11 +218,20 @@ public final class Server {
 
     private void offerRestart(String message) {
         Ui.later(() -> {
-            int choice = MessageDialog.open(MessageDialog.ERROR, Ui.shell(), Ui.TITLE, Ui.literal(message), SWT.NONE, "Restart", "Preferences", "Close");
+            int choice = MessageDialog.open(
+                    MessageDialog.ERROR,
+                    Ui.shell(),
+                    Ui.TITLE,
+                    Ui.literal(message),
+                    SWT.NONE,
+                    "Restart",
+                    "Preferences",
+                    "Close");
             if (choice == 0) {
                 restart();
             } else if (choice == 1) {
-                PreferencesUtil.createPreferenceDialogOn(Ui.shell(), Preferences.PAGE, null, null).open();
+                PreferencesUtil.createPreferenceDialogOn(Ui.shell(), Preferences.PAGE, null, null)
+                        .open();
             }
         });
     }

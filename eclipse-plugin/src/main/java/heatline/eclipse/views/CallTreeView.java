@@ -61,15 +61,20 @@ public final class CallTreeView extends ViewPart {
         menu.add(Ui.action("Go to Definition", () -> tree.selected().ifPresent(branch -> open(branch, false))));
         menu.add(Ui.action("Go to Call", () -> tree.selected().ifPresent(branch -> open(branch, true))));
         tree.viewer.getTree().setMenu(menu.createContextMenu(tree.viewer.getTree()));
-        var tools = getViewSite().getActionBars().getToolBarManager();
-        tools.add(Ui.action("Hottest Path", () -> expandHottest(tree.selected().orElse(root))));
-        tools.add(new Action("Bottom-Up", Action.AS_CHECK_BOX) {
+        Action bottomUp = new Action("Bottom-Up", Action.AS_CHECK_BOX) {
             @Override
             public void run() {
                 isBottomUp = isChecked();
                 refresh();
             }
-        });
+        };
+        Ui.addTools(
+                this,
+                List.of(
+                        Ui.action(
+                                "Hottest Path",
+                                () -> expandHottest(tree.selected().orElse(root))),
+                        bottomUp));
         Heatline.projects().watchProfile(parent, this::refresh);
         refresh();
     }
@@ -102,15 +107,19 @@ public final class CallTreeView extends ViewPart {
         params.offset = (long) branch.children.size();
         params.limit = PAGE;
         Branch askedUnder = root;
-        branch.fetched = Heatline.server().request(server -> server.callTree(params)).thenAcceptAsync(
-                page -> {
-                    if (askedUnder.equals(root) && params.offset == branch.children.size() && !tree.viewer.getTree().isDisposed()) {
-                        page.rows.forEach(node -> branch.children.add(new Branch(branch, node)));
-                        branch.hasMore = branch.children.size() < page.count;
-                        tree.viewer.refresh(branch);
-                    }
-                },
-                Ui::later);
+        branch.fetched = Heatline.server()
+                .request(server -> server.callTree(params))
+                .thenAcceptAsync(
+                        page -> {
+                            if (askedUnder.equals(root)
+                                    && params.offset == branch.children.size()
+                                    && !tree.viewer.getTree().isDisposed()) {
+                                page.rows.forEach(node -> branch.children.add(new Branch(branch, node)));
+                                branch.hasMore = branch.children.size() < page.count;
+                                tree.viewer.refresh(branch);
+                            }
+                        },
+                        Ui::later);
         return branch.fetched;
     }
 

@@ -1,6 +1,7 @@
 package heatline.eclipse.views;
 
 import java.util.Comparator;
+import java.util.Optional;
 import java.util.function.Function;
 import org.eclipse.jface.viewers.ColumnLabelProvider;
 import org.eclipse.jface.viewers.TreeViewer;
@@ -48,7 +49,7 @@ final class Columns<T> {
         });
     }
 
-    java.util.Optional<T> selected() {
-        return java.util.Optional.ofNullable(type.cast(viewer.getStructuredSelection().getFirstElement()));
+    Optional<T> selected() {
+        return Optional.ofNullable(type.cast(viewer.getStructuredSelection().getFirstElement()));
     }
 }

@@ -11,6 +11,7 @@ import org.eclipse.swt.SWT;
 import org.eclipse.swt.SWTError;
 import org.eclipse.swt.browser.Browser;
 import org.eclipse.swt.browser.BrowserFunction;
+import org.eclipse.swt.browser.ProgressListener;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.ui.part.ViewPart;
@@ -32,7 +33,9 @@ public final class FlameGraphView extends ViewPart {
             // The default on Windows is Internet Explorer.
             browser = new Browser(parent, "win32".equals(SWT.getPlatform()) ? SWT.EDGE : SWT.NONE);
         } catch (SWTError failure) {
-            new Label(parent, SWT.WRAP).setText("Eclipse has no browser here: " + failure.getMessage() + "\n`heatline export` writes the same page as a file.");
+            new Label(parent, SWT.WRAP)
+                    .setText("Eclipse has no browser here: " + failure.getMessage()
+                            + "\n`heatline export` writes the same page as a file.");
             return;
         }
         browser.addListener(SWT.MenuDetect, event -> event.doit = false);
@@ -43,7 +46,7 @@ public final class FlameGraphView extends ViewPart {
                 return null;
             }
         };
-        browser.addProgressListener(org.eclipse.swt.browser.ProgressListener.completedAdapter(event -> {
+        browser.addProgressListener(ProgressListener.completedAdapter(event -> {
             boolean isDark = page.getBackground().getRGB().getHSB()[2] < 0.5;
             post(Map.of("theme", isDark ? "dark" : "light", "reload", true));
         }));
@@ -56,13 +59,15 @@ public final class FlameGraphView extends ViewPart {
             post(Map.of("reload", true));
             return;
         }
-        Heatline.server().request(server -> server.viewerPage(new Protocol.ProjectParams())).thenAcceptAsync(
-                html -> {
-                    if (!isLoaded && !browser.isDisposed()) {
-                        isLoaded = browser.setText(html, false);
-                    }
-                },
-                Ui::later);
+        Heatline.server()
+                .request(server -> server.viewerPage(new Protocol.ProjectParams()))
+                .thenAcceptAsync(
+                        html -> {
+                            if (!isLoaded && !browser.isDisposed()) {
+                                isLoaded = browser.setText(html, false);
+                            }
+                        },
+                        Ui::later);
     }
 
     private void answer(FromPage message) {
@@ -77,7 +82,10 @@ public final class FlameGraphView extends ViewPart {
         params.pixels = message.pixels;
         Heatline.server()
                 .request(server -> server.flame(params))
-                .whenComplete((flame, failure) -> post(failure == null ? Map.of("id", message.id, "flame", flame) : Map.of("id", message.id, "error", Ui.messageOf(failure))));
+                .whenComplete((flame, failure) -> post(
+                        failure == null
+                                ? Map.of("id", message.id, "flame", flame)
+                                : Map.of("id", message.id, "error", Ui.messageOf(failure))));
     }
 
     /** JSON is a JavaScript value, so names in it stay data. */

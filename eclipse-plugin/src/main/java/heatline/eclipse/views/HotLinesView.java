@@ -37,26 +37,37 @@ public final class HotLinesView extends ViewPart {
         table = new Columns<>(parent, Node.class);
         GridDataFactory.fillDefaults().grab(true, true).applyTo(table.viewer.getControl());
         table.viewer.setContentProvider(new Flat());
-        Comparator<Node> byPlace = Comparator.comparing((Node row) -> Objects.toString(row.file, "")).thenComparing(row -> row.line == null ? 0 : row.line);
+        Comparator<Node> byPlace = Comparator.comparing((Node row) -> Objects.toString(row.file, ""))
+                .thenComparing(row -> row.line == null ? 0 : row.line);
         table.sortBy(table.add("Line", 150, SWT.LEFT, HotLinesView::place), byPlace);
-        table.sortBy(table.add("Share", 62, SWT.RIGHT, row -> Figures.percent(row.own, summary)), largestFirst(row -> row.own));
+        table.sortBy(
+                table.add("Share", 62, SWT.RIGHT, row -> Figures.percent(row.own, summary)),
+                largestFirst(row -> row.own));
         addCost("Own", row -> row.own);
         addCost("Total", row -> row.total);
         table.sortBy(table.add("Function", 110, SWT.LEFT, row -> row.name), Comparator.comparing(row -> row.name));
         addCost("Self", row -> row.self);
-        table.sortBy(table.add("Most on a rank", 120, SWT.LEFT, this::spread), largestFirst(row -> row.spread == null ? 0 : row.spread.max));
-        table.viewer.addDoubleClickListener(event -> table.selected().filter(row -> row.file != null).ifPresent(row -> withProfile(project -> project.open(row.file, row.line))));
+        table.sortBy(
+                table.add("Most on a rank", 120, SWT.LEFT, this::spread),
+                largestFirst(row -> row.spread == null ? 0 : row.spread.max));
+        table.viewer.addDoubleClickListener(event -> table.selected()
+                .filter(row -> row.file != null)
+                .ifPresent(row -> withProfile(project -> project.open(row.file, row.line))));
 
-        var tools = getViewSite().getActionBars().getToolBarManager();
-        tools.add(Ui.action("Run…", () -> withProfile(HotLinesView::chooseRun)));
-        tools.add(Ui.action("Metric…", () -> withProfile(HotLinesView::chooseMetric)));
-        tools.add(Ui.action("Rank…", () -> withProfile(HotLinesView::chooseRank)));
+        Ui.addTools(
+                this,
+                List.of(
+                        Ui.action("Run…", () -> withProfile(HotLinesView::chooseRun)),
+                        Ui.action("Metric…", () -> withProfile(HotLinesView::chooseMetric)),
+                        Ui.action("Rank…", () -> withProfile(HotLinesView::chooseRank))));
         Heatline.projects().watchProfile(parent, this::refresh);
         refresh();
     }
 
     private void addCost(String heading, ToDoubleFunction<Node> cost) {
-        table.sortBy(table.add(heading, 66, SWT.RIGHT, row -> Figures.amount(cost.applyAsDouble(row), summary)), largestFirst(cost));
+        table.sortBy(
+                table.add(heading, 66, SWT.RIGHT, row -> Figures.amount(cost.applyAsDouble(row), summary)),
+                largestFirst(cost));
     }
 
     private static Comparator<Node> largestFirst(ToDoubleFunction<Node> value) {
@@ -88,42 +99,62 @@ public final class HotLinesView extends ViewPart {
         Object request = new Object();
         lastRequest = request;
         table.viewer.setInput(List.of());
-        describe(Heatline.projects().current().map(project -> project.error).orElse("There is no profile yet."), List.of());
-        withProfile(project -> rows(project, "lines", MOST_LINES).thenAcceptAsync(
-                page -> {
-                    if (request.equals(lastRequest) && page.summary != null && !warnings.isDisposed()) {
-                        summary = page.summary;
-                        describe(Figures.joined(project.name(), Figures.describe(summary)), summary.warnings);
-                        // Lines that only call others show in the tree.
-                        table.viewer.setInput(page.rows.stream().filter(row -> row.own > 0).toList());
-                    }
-                },
-                Ui::later));
+        describe(
+                Heatline.projects().current().map(project -> project.error).orElse("There is no profile yet."),
+                List.of());
+        withProfile(project -> rows(project, "lines", MOST_LINES)
+                .thenAcceptAsync(
+                        page -> {
+                            if (request.equals(lastRequest) && page.summary != null && !warnings.isDisposed()) {
+                                summary = page.summary;
+                                describe(Figures.joined(project.name(), Figures.describe(summary)), summary.warnings);
+                                // Lines that only call others show in the tree.
+                                table.viewer.setInput(page.rows.stream()
+                                        .filter(row -> row.own > 0)
+                                        .toList());
+                            }
+                        },
+                        Ui::later));
     }
 
     private void describe(String description, List<String> cautions) {
         setContentDescription(description);
-        warnings.setText(Ui.literal(String.join("\n", cautions.stream().map(text -> "⚠ " + text).toList())));
+        warnings.setText(Ui.literal(
+                String.join("\n", cautions.stream().map(text -> "⚠ " + text).toList())));
         warnings.setVisible(!cautions.isEmpty());
-        GridDataFactory.fillDefaults().grab(true, false).hint(100, SWT.DEFAULT).indent(4, 0).exclude(cautions.isEmpty()).applyTo(warnings);
+        GridDataFactory.fillDefaults()
+                .grab(true, false)
+                .hint(100, SWT.DEFAULT)
+                .indent(4, 0)
+                .exclude(cautions.isEmpty())
+                .applyTo(warnings);
         warnings.getParent().layout();
     }
 
     private static void chooseRun(Project project) {
-        Ui.choose("Show which run?", project.runs.stream().filter(Figures::hasProfile).toList(), run -> Figures.joined(Figures.name(run), Figures.started(run), run.target))
+        Ui.choose(
+                        "Show which run?",
+                        project.runs.stream().filter(Figures::hasProfile).toList(),
+                        run -> Figures.joined(Figures.name(run), Figures.started(run), run.target))
                 .ifPresent(run -> project.show(run.id, null, null));
     }
 
     private static void chooseMetric(Project project) {
         Summary shown = project.summary;
-        Ui.choose("Show which metric?", shown.metrics, metric -> metric.name).ifPresent(metric -> project.show(shown.run, metric.name, shown.rank));
+        Ui.choose("Show which metric?", shown.metrics, metric -> metric.name)
+                .ifPresent(metric -> project.show(shown.run, metric.name, shown.rank));
     }
 
     private static void chooseRank(Project project) {
         Ui.then(rows(project, "ranks", Integer.MAX_VALUE), page -> {
             List<Node> choices = new ArrayList<>(page.rows);
             choices.add(0, new Node());
-            Ui.choose("Show which rank?", choices, row -> row.rank == null ? "All ranks" : Figures.joined(row.name, Figures.amount(row.total, page.summary)))
+            Ui.choose(
+                            "Show which rank?",
+                            choices,
+                            row -> row.rank == null
+                                    ? "All ranks"
+                                    : Figures.joined(row.name, Figures.amount(row.total, page.summary)))
                     .ifPresent(row -> project.show(page.summary.run, page.summary.metric.name, row.rank));
         });
     }

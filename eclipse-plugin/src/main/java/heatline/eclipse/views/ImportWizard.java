@@ -6,6 +6,7 @@ import heatline.eclipse.protocol.Protocol.ImportParams;
 import heatline.eclipse.server.Project;
 import heatline.eclipse.server.Projects;
 import java.util.List;
+import java.util.Objects;
 import java.util.function.Supplier;
 import org.eclipse.core.resources.IProject;
 import org.eclipse.core.resources.IResource;
@@ -29,7 +30,8 @@ import org.eclipse.ui.IWorkbench;
 public final class ImportWizard extends Wizard implements IImportWizard {
     private final List<IProject> projects = Projects.open();
     private final Form form = new Form();
-    private IProject selected = Heatline.projects().current().map(project -> project.resource).orElse(null);
+    private IProject selected =
+            Heatline.projects().current().map(project -> project.resource).orElse(null);
 
     @Override
     public void init(IWorkbench workbench, IStructuredSelection selection) {
@@ -54,20 +56,23 @@ public final class ImportWizard extends Wizard implements IImportWizard {
         form.setPageComplete(false);
         form.setErrorMessage(null);
         form.setMessage("Importing…");
-        Heatline.server().request(server -> server.importProfile(params)).whenComplete((run, failure) -> Ui.later(() -> {
-            if (failure == null) {
-                Heatline.projects().load(project).thenRun(() -> Heatline.projects().prefer(project));
-            }
-            if (form.path.isDisposed()) {
-                return;
-            }
-            if (failure == null) {
-                getShell().close();
-            } else {
-                form.setErrorMessage(Ui.messageOf(failure).replace("with --exe", "below"));
-                form.setPageComplete(true);
-            }
-        }));
+        Heatline.server()
+                .request(server -> server.importProfile(params))
+                .whenComplete((run, failure) -> Ui.later(() -> {
+                    if (failure == null) {
+                        Heatline.projects().load(project).thenRun(() -> Heatline.projects()
+                                .prefer(project));
+                    }
+                    if (form.path.isDisposed()) {
+                        return;
+                    }
+                    if (failure == null) {
+                        getShell().close();
+                    } else {
+                        form.setErrorMessage(Ui.messageOf(failure).replace("with --exe", "below"));
+                        form.setPageComplete(true);
+                    }
+                }));
         return false;
     }
 
@@ -78,7 +83,8 @@ public final class ImportWizard extends Wizard implements IImportWizard {
 
         Form() {
             super("profile", "Existing Profile", null);
-            setDescription("A gmon.out, a folder with one for each rank, or gprof's text report.\nTARGET:PATH fetches it from a target of heatline.toml.");
+            setDescription(
+                    "A gmon.out, a folder with one for each rank, or gprof's text report.\nTARGET:PATH fetches it from a target of heatline.toml.");
             setPageComplete(false);
         }
 
@@ -97,13 +103,17 @@ public final class ImportWizard extends Wizard implements IImportWizard {
             createBrowse(page, "Folder…", path, () -> new DirectoryDialog(getShell()).open());
             program = createField(page, "Program:");
             program.setMessage("sought beside the profile");
-            path.addListener(SWT.Modify, event -> setPageComplete(!path.getText().isEmpty() && !projects.isEmpty()));
+            path.addListener(
+                    SWT.Modify, event -> setPageComplete(!path.getText().isEmpty() && !projects.isEmpty()));
         }
 
         private Text createField(Composite page, String label) {
             new Label(page, SWT.NONE).setText(label);
             Text field = new Text(page, SWT.BORDER);
-            GridDataFactory.fillDefaults().align(SWT.FILL, SWT.CENTER).grab(true, false).applyTo(field);
+            GridDataFactory.fillDefaults()
+                    .align(SWT.FILL, SWT.CENTER)
+                    .grab(true, false)
+                    .applyTo(field);
             createBrowse(page, "File…", field, () -> new FileDialog(getShell()).open());
             return field;
         }
@@ -111,7 +121,7 @@ public final class ImportWizard extends Wizard implements IImportWizard {
         private void createBrowse(Composite page, String label, Text field, Supplier<String> dialog) {
             Button button = new Button(page, SWT.PUSH);
             button.setText(label);
-            button.addListener(SWT.Selection, event -> field.setText(java.util.Objects.toString(dialog.get(), field.getText())));
+            button.addListener(SWT.Selection, event -> field.setText(Objects.toString(dialog.get(), field.getText())));
         }
     }
 }

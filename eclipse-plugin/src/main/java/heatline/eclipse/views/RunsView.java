@@ -3,18 +3,20 @@ package heatline.eclipse.views;
 import heatline.eclipse.Figures;
 import heatline.eclipse.Heatline;
 import heatline.eclipse.Ui;
+import heatline.eclipse.protocol.Protocol.Logs;
+import heatline.eclipse.protocol.Protocol.Place;
 import heatline.eclipse.protocol.Protocol.Run;
 import heatline.eclipse.server.Project;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import heatline.eclipse.protocol.Protocol.Logs;
-import heatline.eclipse.protocol.Protocol.Place;
 import org.eclipse.jface.action.Action;
 import org.eclipse.jface.action.MenuManager;
 import org.eclipse.jface.wizard.WizardDialog;
@@ -48,7 +50,11 @@ public final class RunsView extends ViewPart {
         table = new Columns<>(parent, Row.class);
         table.viewer.setContentProvider(new Flat());
         table.add("Launch", 130, SWT.LEFT, row -> Figures.name(row.run) + (row.isShown() ? " ●" : ""));
-        table.add("State", 170, SWT.LEFT, row -> (row.run.detached == null ? "" : "last seen ") + Figures.standing(row.run));
+        table.add(
+                "State",
+                170,
+                SWT.LEFT,
+                row -> (row.run.detached == null ? "" : "last seen ") + Figures.standing(row.run));
         table.add("Started", 100, SWT.LEFT, row -> Figures.started(row.run));
         table.add("Profile", 80, SWT.LEFT, row -> row.run.profile);
         table.add("Target", 80, SWT.LEFT, row -> Objects.toString(row.run.target, ""));
@@ -62,15 +68,18 @@ public final class RunsView extends ViewPart {
         MenuManager menu = new MenuManager();
         actions.keySet().forEach(menu::add);
         table.viewer.getTree().setMenu(menu.createContextMenu(table.viewer.getTree()));
-        actions.keySet().stream().skip(1).forEach(getViewSite().getActionBars().getToolBarManager()::add);
+        Ui.addTools(this, actions.keySet().stream().skip(1).toList());
         var viewMenu = getViewSite().getActionBars().getMenuManager();
         viewMenu.add(Ui.action("Import Profile…", () -> new WizardDialog(Ui.shell(), new ImportWizard()).open()));
         viewMenu.add(Ui.action("Restart Server", Heatline.server()::restart));
 
         table.viewer.addSelectionChangedListener(event -> enableActions());
-        table.viewer.addDoubleClickListener(event -> actions.keySet().stream().filter(Action::isEnabled).findFirst().ifPresent(Action::run));
+        table.viewer.addDoubleClickListener(event -> {
+            enableActions();
+            actions.keySet().stream().filter(Action::isEnabled).findFirst().ifPresent(Action::run);
+        });
         Heatline.projects().watchLists(parent, this::refresh);
-        table.viewer.setInput(java.util.List.of());
+        table.viewer.setInput(List.of());
         refresh();
     }
 
@@ -79,41 +88,63 @@ public final class RunsView extends ViewPart {
     }
 
     private void enableActions() {
-        actions.forEach((action, applies) -> action.setEnabled(table.selected().map(Row::run).filter(applies).isPresent()));
+        actions.forEach((action, applies) ->
+                action.setEnabled(table.selected().map(Row::run).filter(applies).isPresent()));
     }
 
     private void refresh() {
-        table.viewer.setInput(Heatline.projects().all().stream().flatMap(project -> project.runs.stream().map(run -> new Row(project, run))).toList());
+        table.viewer.setInput(Heatline.projects().all().stream()
+                .flatMap(project -> project.runs.stream().map(run -> new Row(project, run)))
+                .toList());
         enableActions();
     }
 
     private static void cancel(Row row) {
-        if (Ui.confirm("Stop " + Figures.name(row.run) + "? A queued job loses its place; a running one keeps its profile so far.", "Stop Run")) {
+        if (Ui.confirm(
+                "Stop " + Figures.name(row.run)
+                        + "? A queued job loses its place; a running one keeps its profile so far.",
+                "Stop Run")) {
             Ui.then(Heatline.server().request(server -> server.cancel(row.project.naming(row.run))), run -> {});
         }
     }
 
     private static void remove(Row row) {
-        if (Ui.confirm("Remove " + Figures.name(row.run) + ", with its profile, its logs and its folder on the target?", "Remove")) {
+        if (Ui.confirm(
+                "Remove " + Figures.name(row.run) + ", with its profile, its logs and its folder on the target?",
+                "Remove")) {
             Ui.then(Heatline.server().request(server -> server.remove(row.project.naming(row.run))), run -> {});
         }
     }
 
     private static void showLogs(Row row) {
-        Ui.then(Heatline.server().request(server -> server.logs(row.project.naming(row.run))).thenApplyAsync(logs -> save(logs, row.run)), Ui::open);
+        Ui.then(
+                Heatline.server()
+                        .request(server -> server.logs(row.project.naming(row.run)))
+                        .thenApplyAsync(logs -> save(logs, row.run)),
+                Ui::open);
     }
 
     private static Place save(Logs logs, Run run) {
         try {
-            Path file = Files.createTempFile(Heatline.plugin().getStateLocation().toFile().toPath(), "run-", ".txt");
+            Path file = Files.createTempFile(
+                    Heatline.plugin().getStateLocation().toFile().toPath(), "run-", ".txt");
             file.toFile().deleteOnExit();
-            Files.writeString(file, String.join("\n", "── build ──", logs.build, "── job ──", logs.job, "── " + run.state + " ──", Objects.toString(run.reason, "")));
+            Files.writeString(
+                    file,
+                    String.join(
+                            "\n",
+                            "── build ──",
+                            logs.build,
+                            "── job ──",
+                            logs.job,
+                            "── " + run.state + " ──",
+                            Objects.toString(run.reason, "")));
             Place place = new Place();
             place.uri = file.toUri().toString();
             place.line = 1L;
             return place;
         } catch (IOException failure) {
-            throw new java.io.UncheckedIOException(failure);
+            throw new UncheckedIOException(failure);
         }
     }
 

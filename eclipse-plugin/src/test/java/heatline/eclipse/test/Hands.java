@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
@@ -11,10 +12,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.eclipse.jface.action.ActionContributionItem;
+import org.eclipse.jface.action.IAction;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.custom.CTabFolder;
 import org.eclipse.swt.graphics.Point;
@@ -28,15 +31,14 @@ import org.eclipse.swt.widgets.Shell;
 import org.eclipse.swt.widgets.Text;
 import org.eclipse.swt.widgets.Tree;
 import org.eclipse.swt.widgets.TreeItem;
+import org.eclipse.ui.IViewPart;
 import org.eclipse.ui.IWorkbenchPage;
 import org.eclipse.ui.PartInitException;
 import org.eclipse.ui.PlatformUI;
 
 /** Works the workbench through its widgets, from a thread of its own. It knows nothing of the plugin's classes. */
-final class Hands {
+abstract class Hands {
     private static final long PATIENCE_SECONDS = Long.getLong("heatline.patience", 90);
-
-    private Hands() {}
 
     static Display display() {
         return PlatformUI.getWorkbench().getDisplay();
@@ -69,7 +71,9 @@ final class Hands {
     }
 
     static <T> T find(String what, Callable<Optional<T>> look) {
-        for (long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS); System.nanoTime() < end; pause(100)) {
+        for (long end = System.nanoTime() + TimeUnit.SECONDS.toNanos(PATIENCE_SECONDS);
+                System.nanoTime() < end;
+                pause(100)) {
             Optional<T> found = ui(look);
             if (found.isPresent()) {
                 return found.get();
@@ -89,12 +93,14 @@ final class Hands {
     }
 
     static void pause(long milliseconds) {
-        java.util.concurrent.locks.LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(milliseconds));
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(milliseconds));
     }
 
     static String run(String... command) {
         try {
-            Process process = new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.DISCARD).start();
+            Process process = new ProcessBuilder(command)
+                    .redirectError(ProcessBuilder.Redirect.DISCARD)
+                    .start();
             String output = new String(process.getInputStream().readAllBytes(), StandardCharsets.UTF_8);
             check(process.waitFor() == 0, List.of(command));
             return output.strip();
@@ -113,18 +119,26 @@ final class Hands {
     }
 
     static void point(Point at, String... then) {
-        run(Stream.concat(Stream.of("xdotool", "mousemove", String.valueOf(at.x), String.valueOf(at.y)), Stream.of(then)).toArray(String[]::new));
+        run(Stream.concat(
+                        Stream.of("xdotool", "mousemove", String.valueOf(at.x), String.valueOf(at.y)), Stream.of(then))
+                .toArray(String[]::new));
     }
 
     /** The visible controls of a kind, those of the newest dialog first. */
     static <T extends Control> Stream<T> all(Class<T> type) {
         List<Shell> shells = new ArrayList<>(List.of(display().getShells()));
-        java.util.Collections.reverse(shells);
-        return shells.stream().flatMap(Hands::below).filter(Control::isVisible).filter(type::isInstance).map(type::cast);
+        Collections.reverse(shells);
+        return shells.stream()
+                .flatMap(Hands::below)
+                .filter(Control::isVisible)
+                .filter(type::isInstance)
+                .map(type::cast);
     }
 
     private static Stream<Control> below(Control control) {
-        Stream<Control> children = control instanceof Composite parent ? Arrays.stream(parent.getChildren()).flatMap(Hands::below) : Stream.empty();
+        Stream<Control> children = control instanceof Composite parent
+                ? Arrays.stream(parent.getChildren()).flatMap(Hands::below)
+                : Stream.empty();
         return Stream.concat(Stream.of(control), children);
     }
 
@@ -133,17 +147,23 @@ final class Hands {
     }
 
     static void see(String text) {
-        await(text, () -> Stream.concat(all(Label.class).map(Label::getText), all(Text.class).map(Text::getText)).anyMatch(shown -> shown.contains(text)));
+        await(text, () -> Stream.concat(
+                        all(Label.class).map(Label::getText), all(Text.class).map(Text::getText))
+                .anyMatch(shown -> shown.contains(text)));
     }
 
     static void press(String label) {
-        Button button = control(Button.class, label, found -> found.isEnabled() && found.getText().replace("&", "").equals(label));
+        Button button = control(
+                Button.class,
+                label,
+                found -> found.isEnabled() && found.getText().replace("&", "").equals(label));
         display().asyncExec(() -> button.notifyListeners(SWT.Selection, new Event()));
     }
 
     /** The field after a label. */
     static <T extends Control> T field(Class<T> type, String label) {
-        Label found = control(Label.class, label, candidate -> candidate.getText().startsWith(label));
+        Label found =
+                control(Label.class, label, candidate -> candidate.getText().startsWith(label));
         return ui(() -> {
             List<Control> siblings = List.of(found.getParent().getChildren());
             return type.cast(siblings.get(siblings.indexOf(found) + 1));
@@ -156,20 +176,31 @@ final class Hands {
     }
 
     static void tab(String title) {
-        CTabFolder folder = control(CTabFolder.class, title, found -> Arrays.stream(found.getItems()).anyMatch(item -> title.equals(item.getText())));
+        CTabFolder folder = control(CTabFolder.class, title, found -> Arrays.stream(found.getItems())
+                .anyMatch(item -> title.equals(item.getText())));
         display().syncExec(() -> {
-            folder.setSelection(Arrays.stream(folder.getItems()).filter(item -> title.equals(item.getText())).findFirst().orElseThrow());
-            folder.notifyListeners(SWT.Selection, new Event());
+            folder.setSelection(Arrays.stream(folder.getItems())
+                    .filter(item -> title.equals(item.getText()))
+                    .findFirst()
+                    .orElseThrow());
+            Event event = new Event();
+            event.item = folder.getSelection();
+            folder.notifyListeners(SWT.Selection, event);
         });
     }
 
     /** A view's tree, known by one of its headings. */
     static Tree tree(String heading) {
-        return control(Tree.class, heading, tree -> Arrays.stream(tree.getColumns()).anyMatch(column -> heading.equals(column.getText())));
+        return control(Tree.class, heading, tree -> Arrays.stream(tree.getColumns())
+                .anyMatch(column -> heading.equals(column.getText())));
     }
 
     static String textOf(TreeItem item) {
-        return String.join(" | ", IntStream.range(0, item.getParent().getColumnCount()).mapToObj(item::getText).toList());
+        return String.join(
+                " | ",
+                IntStream.range(0, item.getParent().getColumnCount())
+                        .mapToObj(item::getText)
+                        .toList());
     }
 
     private static Stream<TreeItem> rows(TreeItem... items) {
@@ -180,7 +211,9 @@ final class Hands {
     static void row(String heading, String text, int eventType) {
         Tree tree = tree(heading);
         await(text, () -> {
-            Optional<TreeItem> row = rows(tree.getItems()).filter(item -> textOf(item).contains(text)).findFirst();
+            Optional<TreeItem> row = rows(tree.getItems())
+                    .filter(item -> textOf(item).contains(text))
+                    .findFirst();
             row.ifPresent(item -> {
                 tree.setSelection(item);
                 Event event = new Event();
@@ -192,19 +225,24 @@ final class Hands {
     }
 
     static void tool(String view, String label) {
-        var action = find(label, () -> Arrays.stream(view(view).getViewSite().getActionBars().getToolBarManager().getItems())
+        var action = find(label, () -> Arrays.stream(view(view)
+                        .getViewSite()
+                        .getActionBars()
+                        .getToolBarManager()
+                        .getItems())
+                .filter(ActionContributionItem.class::isInstance)
                 .map(item -> ((ActionContributionItem) item).getAction())
                 .filter(found -> found.isEnabled() && label.equals(found.getText()))
                 .findFirst());
         display().asyncExec(() -> {
-            if (action.getStyle() == org.eclipse.jface.action.IAction.AS_CHECK_BOX) {
+            if (action.getStyle() == IAction.AS_CHECK_BOX) {
                 action.setChecked(!action.isChecked());
             }
             action.run();
         });
     }
 
-    static org.eclipse.ui.IViewPart view(String id) throws PartInitException {
+    static IViewPart view(String id) throws PartInitException {
         return page().showView(id);
     }
 }

@@ -1,22 +1,5 @@
 package heatline.eclipse.test;
 
-import static heatline.eclipse.test.Hands.await;
-import static heatline.eclipse.test.Hands.check;
-import static heatline.eclipse.test.Hands.control;
-import static heatline.eclipse.test.Hands.display;
-import static heatline.eclipse.test.Hands.field;
-import static heatline.eclipse.test.Hands.find;
-import static heatline.eclipse.test.Hands.page;
-import static heatline.eclipse.test.Hands.press;
-import static heatline.eclipse.test.Hands.row;
-import static heatline.eclipse.test.Hands.run;
-import static heatline.eclipse.test.Hands.screenshot;
-import static heatline.eclipse.test.Hands.see;
-import static heatline.eclipse.test.Hands.tab;
-import static heatline.eclipse.test.Hands.tool;
-import static heatline.eclipse.test.Hands.type;
-import static heatline.eclipse.test.Hands.ui;
-
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
 import java.io.IOException;
@@ -26,6 +9,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.eclipse.core.resources.IMarker;
 import org.eclipse.core.resources.IProject;
@@ -49,6 +33,7 @@ import org.eclipse.jface.wizard.WizardDialog;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.browser.Browser;
 import org.eclipse.swt.custom.StyledText;
+import org.eclipse.swt.graphics.Point;
 import org.eclipse.swt.widgets.Combo;
 import org.eclipse.swt.widgets.Event;
 import org.eclipse.swt.widgets.Table;
@@ -63,13 +48,14 @@ import org.eclipse.ui.ide.IDE;
 import org.eclipse.ui.texteditor.ITextEditor;
 
 /** What a user does in two sittings, with a restart between them. tests/editors/eclipse sets the scene. */
-public final class Scenarios implements IStartup {
+public final class Scenarios extends Hands implements IStartup {
     private static final Path HOME = Path.of(System.getProperty("heatline.home", ""));
     private static final String LINES = "Most on a rank";
     private static final String TREE = "Calls";
     private static final String RUNS = "Started";
 
     private JsonObject hot;
+    private boolean hasFailed;
 
     private interface Step {
         void take() throws CoreException, IOException, BadLocationException;
@@ -82,7 +68,7 @@ public final class Scenarios implements IStartup {
 
     private void sit() {
         try {
-            display().syncExec(() -> page().getWorkbenchWindow().getShell().setBounds(display().getBounds()));
+            display().syncExec(() -> page().getWorkbenchWindow().getShell().setMaximized(true));
             if ("first".equals(System.getProperty("heatline.sitting"))) {
                 step("the dialog is filled, validates, previews and launches", this::launchFromTheDialog);
                 step("the hot line is annotated", this::seeHeat);
@@ -94,6 +80,7 @@ public final class Scenarios implements IStartup {
                 step("a run outlives Eclipse, is resumed, and Terminate cancels it", this::resume);
                 step("the wizard imports into a third project", this::importProfile);
                 step("a crashed or missing server is told of, and restarts", this::restartServer);
+                step("a profile imported in a terminal shows, with a function's cost as such", this::seeAWholeFunction);
             }
         } finally {
             display().asyncExec(() -> {
@@ -103,16 +90,22 @@ public final class Scenarios implements IStartup {
         }
     }
 
-    private static void step(String name, Step step) {
+    /** Each step builds on those before it, so none is tried after a failure. */
+    private void step(String name, Step step) {
+        if (hasFailed) {
+            return;
+        }
         String outcome = "ok " + name;
         try {
             step.take();
         } catch (CoreException | IOException | BadLocationException | AssertionError | RuntimeException failure) {
+            hasFailed = true;
             outcome = "FAILED " + name + ": " + failure;
             screenshot("failed-eclipse-" + name.replaceAll("\\W+", "-"));
         }
         try {
-            Files.writeString(HOME.resolve("results"), outcome + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
+            Files.writeString(
+                    HOME.resolve("results"), outcome + "\n", StandardOpenOption.CREATE, StandardOpenOption.APPEND);
         } catch (IOException failure) {
             throw new AssertionError(failure);
         }
@@ -139,8 +132,10 @@ public final class Scenarios implements IStartup {
         var fresh = type.newInstance(null, "particles");
         fresh.setAttribute("heatline.project", "particles");
         ILaunchConfiguration saved = fresh.doSave();
-        Hands.later(() -> DebugUITools.openLaunchConfigurationDialogOnGroup(
-                page().getWorkbenchWindow().getShell(), new StructuredSelection(saved), "org.eclipse.debug.ui.launchGroup.profile"));
+        later(() -> DebugUITools.openLaunchConfigurationDialogOnGroup(
+                page().getWorkbenchWindow().getShell(),
+                new StructuredSelection(saved),
+                "org.eclipse.debug.ui.launchGroup.profile"));
         Combo target = field(Combo.class, "Target:");
         await("the target", () -> "cluster".equals(target.getText()));
         press("Ask the Cluster");
@@ -162,7 +157,10 @@ public final class Scenarios implements IStartup {
         press("Profile");
 
         row(RUNS, "JobHeldUser", SWT.Selection);
-        check(Arrays.stream(Job.getJobManager().find(null)).anyMatch(job -> job.getName().equals("Heatline: particles on cluster")), "a job");
+        check(
+                Arrays.stream(Job.getJobManager().find(null))
+                        .anyMatch(job -> job.getName().equals("Heatline: particles on cluster")),
+                "a job");
         String[] job = run("squeue", "-h", "-o", "%i %l").split(" ");
         check("7:00".equals(job[1]), job[1]);
         run("scontrol", "release", job[0]);
@@ -171,11 +169,17 @@ public final class Scenarios implements IStartup {
 
     private static String console() {
         var consoles = ConsolePlugin.getDefault().getConsoleManager().getConsoles();
-        return consoles.length == 0 ? "" : ((TextConsole) consoles[consoles.length - 1]).getDocument().get();
+        return consoles.length == 0
+                ? ""
+                : ((TextConsole) consoles[consoles.length - 1]).getDocument().get();
     }
 
     private static ITextEditor editor() {
         return (ITextEditor) page().getActiveEditor();
+    }
+
+    private static void awaitEditor() {
+        await("an editor", () -> editor() != null);
     }
 
     private static IDocument document() {
@@ -184,12 +188,14 @@ public final class Scenarios implements IStartup {
 
     /** The text of the active editor's annotation of a type on a line. */
     private static String annotation(String type, int line) {
+        awaitEditor();
         return find(type + " on line " + line, () -> {
             IAnnotationModel model = editor().getDocumentProvider().getAnnotationModel(editor().getEditorInput());
             List<Annotation> all = new ArrayList<>();
             model.getAnnotationIterator().forEachRemaining(all::add);
             for (Annotation found : all) {
-                if (type.equals(found.getType()) && document().getLineOfOffset(model.getPosition(found).offset) == line - 1) {
+                if (type.equals(found.getType())
+                        && document().getLineOfOffset(model.getPosition(found).offset) == line - 1) {
                     return Optional.of(found.getText());
                 }
             }
@@ -198,10 +204,18 @@ public final class Scenarios implements IStartup {
     }
 
     private static void cursorIsOn(String file, String text) {
+        awaitEditor();
         await("the cursor on " + text, () -> {
             int line = ((ITextSelection) editor().getSelectionProvider().getSelection()).getStartLine();
-            return file.equals(editor().getTitle()) && document().get().lines().toList().get(line).contains(text);
+            return file.equals(editor().getTitle())
+                    && document().get().lines().toList().get(line).contains(text);
         });
+    }
+
+    private static boolean hasMining(StyledText source) {
+        return source.getLineVerticalIndent(
+                        source.getLineAtOffset(source.getText().indexOf("void find_forces(")))
+                > 0;
     }
 
     private int hotLine() {
@@ -209,21 +223,42 @@ public final class Scenarios implements IStartup {
     }
 
     private void seeHeat() {
-        String report = run(System.getenv("HEATLINE_BINARY"), "-C", HOME.resolve("particles").toString(), "report", "--json");
-        hot = JsonParser.parseString(report).getAsJsonObject().getAsJsonArray("rows").get(0).getAsJsonObject();
-        String seconds = String.format(java.util.Locale.ROOT, "%.2f s", hot.get("self").getAsDouble());
+        String report = run(
+                System.getenv("HEATLINE_BINARY"),
+                "-C",
+                HOME.resolve("particles").toString(),
+                "report",
+                "--json");
+        hot = JsonParser.parseString(report)
+                .getAsJsonObject()
+                .getAsJsonArray("rows")
+                .get(0)
+                .getAsJsonObject();
+        String seconds = String.format(Locale.ROOT, "%.2f s", hot.get("self").getAsDouble());
         String text = annotation("heatline.level5", hotLine());
         check(text.startsWith("this line: self " + seconds), text);
-        StyledText source = control(StyledText.class, "the source", widget -> widget.getText().contains("find_forces("));
-        await("the code mining", () -> source.getLineVerticalIndent(source.getLineAtOffset(source.getText().indexOf("void find_forces("))) > 0);
+        StyledText source = control(
+                StyledText.class, "the source", widget -> widget.getText().contains("find_forces("));
+        await("the code mining", () -> hasMining(source));
+        await("the highlight", () -> {
+            var style = source.getStyleRangeAtOffset(source.getOffsetAtLine(hotLine()) - 2);
+            return style != null && style.background != null && style.background.getRed() > style.background.getGreen();
+        });
 
-        Tree lines = Hands.tree(LINES);
-        await("the hottest line first", () -> lines.getItemCount() > 0 && lines.getItem(0).getText().equals("src/forces.c:" + hotLine()));
+        Tree lines = tree(LINES);
+        await(
+                "the hottest line first",
+                () -> lines.getItemCount() > 0 && lines.getItem(0).getText().equals("src/forces.c:" + hotLine()));
         display().syncExec(() -> {
             lines.getColumn(2).notifyListeners(SWT.Selection, new Event());
             lines.getColumn(2).notifyListeners(SWT.Selection, new Event());
         });
-        await("the hottest line last", () -> Double.parseDouble(lines.getItem(lines.getItemCount() - 1).getText(2).replace(" s", "")) == hot.get("own").getAsDouble());
+        await(
+                "the hottest line last",
+                () -> Double.parseDouble(lines.getItem(lines.getItemCount() - 1)
+                                .getText(2)
+                                .replace(" s", ""))
+                        == hot.get("own").getAsDouble());
         display().syncExec(() -> lines.getColumn(2).notifyListeners(SWT.Selection, new Event()));
     }
 
@@ -232,23 +267,29 @@ public final class Scenarios implements IStartup {
         row(TREE, "find_forces", SWT.Selection);
         row(TREE, "advance", SWT.DefaultSelection);
         cursorIsOn("main.c", "static void advance(");
-        ui(() -> Hands.view("heatline.flameGraph"));
+        ui(() -> view("heatline.flameGraph"));
         Browser browser = control(Browser.class, "the browser", found -> true);
-        await("the flame graph", () -> Boolean.TRUE.equals(browser.evaluate("return typeof view == 'object' && view.drawn.length > 3")));
+        await(
+                "the flame graph",
+                () -> Boolean.TRUE.equals(browser.evaluate("return typeof view == 'object' && view.drawn.length > 3")));
         // The rows are all, main, advance and find_forces, each with its largest box at the left.
         Double top = (Double) ui(() -> browser.evaluate("return view.canvas.getBoundingClientRect().top"));
-        Hands.point(ui(() -> browser.toDisplay(60, top.intValue() + 3 * 22 + 10)), "click", "1");
+        point(ui(() -> browser.toDisplay(60, top.intValue() + 3 * 22 + 10)), "click", "1");
         cursorIsOn("forces.c", "void find_forces(");
-        Hands.point(new org.eclipse.swt.graphics.Point(90, 600));
+        point(new Point(90, 600));
         screenshot("eclipse-light");
         tool("heatline.callTree", "Bottom-Up");
-        Tree tree = Hands.tree(TREE);
-        await("the callers' tree", () -> tree.getItemCount() > 1 && "find_forces".equals(tree.getItem(0).getText()));
+        Tree tree = tree(TREE);
+        await(
+                "the callers' tree",
+                () -> tree.getItemCount() > 1
+                        && "find_forces".equals(tree.getItem(0).getText()));
         tool("heatline.callTree", "Bottom-Up");
     }
 
     private void edit() {
-        ui(() -> IDE.openEditor(page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.DefaultTextEditor"));
+        ui(() -> IDE.openEditor(
+                page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.DefaultTextEditor"));
         String text = ui(() -> document().get().lines().toList().get(hotLine() - 1));
         display().syncExec(() -> document().set("// one\n// two\n" + document().get()));
         annotation("heatline.level5", hotLine() + 2);
@@ -256,18 +297,29 @@ public final class Scenarios implements IStartup {
         cursorIsOn("forces.c", text);
         display().syncExec(() -> document().set(document().get().replace(text, text + " // edited")));
         check(annotation("heatline.stale", hotLine() + 2).startsWith("Stale"), "the word stale");
-        StyledText source = control(StyledText.class, "the source", widget -> widget.getText().contains("// edited"));
-        Hands.point(ui(() -> source.toDisplay(source.getLocationAtOffset(source.getText().indexOf("// edited") - 8))), "mousemove_relative", "3", "8");
+        StyledText source = control(
+                StyledText.class, "the source", widget -> widget.getText().contains("// edited"));
+        await("the code mining", () -> hasMining(source));
+        pause(1000);
+        var at = ui(() ->
+                source.toDisplay(source.getLocationAtOffset(source.getText().indexOf(text.strip()))));
+        point(at, "mousemove_relative", "3", "8", "sleep", "0.5", "mousemove_relative", "7", "1");
         control(StyledText.class, "the hover", widget -> widget.getText().contains("this line: self"));
         screenshot("eclipse-hover");
         ui(() -> page().closeAllEditors(false));
-        ui(() -> IDE.openEditor(page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.genericeditor.GenericEditor"));
+        ui(() -> IDE.openEditor(
+                page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.genericeditor.GenericEditor"));
         annotation("heatline.level5", hotLine());
     }
 
     private static void choose(String text) {
-        Table list = control(Table.class, text, table -> Arrays.stream(table.getItems()).anyMatch(item -> item.getText().startsWith(text)));
-        display().syncExec(() -> list.setSelection(Arrays.stream(list.getItems()).filter(item -> item.getText().startsWith(text)).findFirst().orElseThrow()));
+        Table list = control(Table.class, text, table -> Arrays.stream(table.getItems())
+                .anyMatch(item -> item.getText().startsWith(text)));
+        display()
+                .syncExec(() -> list.setSelection(Arrays.stream(list.getItems())
+                        .filter(item -> item.getText().startsWith(text))
+                        .findFirst()
+                        .orElseThrow()));
         press("OK");
     }
 
@@ -278,9 +330,13 @@ public final class Scenarios implements IStartup {
     }
 
     private static void shortcut(IProject project) {
-        Hands.later(() -> {
-            var all = Platform.getExtensionRegistry().getConfigurationElementsFor("org.eclipse.debug.ui.launchShortcuts");
-            var ours = Arrays.stream(all).filter(found -> "heatline.shortcut".equals(found.getAttribute("id"))).findFirst().orElseThrow();
+        later(() -> {
+            var all =
+                    Platform.getExtensionRegistry().getConfigurationElementsFor("org.eclipse.debug.ui.launchShortcuts");
+            var ours = Arrays.stream(all)
+                    .filter(found -> "heatline.shortcut".equals(found.getAttribute("id")))
+                    .findFirst()
+                    .orElseThrow();
             ((ILaunchShortcut) ours.createExecutableExtension("class")).launch(new StructuredSelection(project), "run");
             return null;
         });
@@ -297,9 +353,10 @@ public final class Scenarios implements IStartup {
         press("OK");
         cursorIsOn("heatline.toml", "[launch.heat]");
         shortcut(project);
-        IMarker problem = find("the problem", () -> Arrays.stream(project.findMarkers(IMarker.PROBLEM, true, IResource.DEPTH_INFINITE))
-                .filter(marker -> "heat.c".equals(marker.getResource().getName()))
-                .findFirst());
+        IMarker problem = find(
+                "the problem", () -> Arrays.stream(project.findMarkers(IMarker.PROBLEM, true, IResource.DEPTH_INFINITE))
+                        .filter(marker -> "heat.c".equals(marker.getResource().getName()))
+                        .findFirst());
         check(problem.getAttribute(IMarker.LINE_NUMBER, 0) == whole.lines().count() + 1, "the problem's line");
         row(RUNS, "the build failed", SWT.DefaultSelection);
         await("the logs", () -> document().get().contains("── build ──"));
@@ -314,28 +371,34 @@ public final class Scenarios implements IStartup {
         see("heat on closed");
         check("PENDING".equals(run("squeue", "-h", "-p", "closed", "-o", "%T")), "the job is still queued");
         press("Resume");
-        ILaunch launch = find("the launch", () -> Arrays.stream(DebugPlugin.getDefault().getLaunchManager().getLaunches()).findFirst());
+        ILaunch launch = find("the launch", () -> Arrays.stream(
+                        DebugPlugin.getDefault().getLaunchManager().getLaunches())
+                .findFirst());
         launch.terminate();
         await("the cancel", () -> console().contains("→ cancelled") && launch.isTerminated());
         check(run("squeue", "-h", "-p", "closed").isEmpty(), "the job is gone");
         row(RUNS, "cancelled", SWT.Selection);
         tool("heatline.runs", "Remove");
         press("Remove");
-        Tree runs = Hands.tree(RUNS);
+        Tree runs = tree(RUNS);
         await("the removal", () -> runs.getItemCount() == 2);
 
-        ui(() -> IDE.openEditor(page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.genericeditor.GenericEditor"));
+        ui(() -> IDE.openEditor(
+                page(), project("particles").getFile("src/forces.c"), "org.eclipse.ui.genericeditor.GenericEditor"));
         row(LINES, "forces.c", SWT.DefaultSelection);
         tool("heatline.callTree", "Hottest Path");
-        ui(() -> Hands.view("heatline.flameGraph"));
-        Hands.pause(2000);
+        ui(() -> view("heatline.flameGraph"));
+        pause(2000);
         screenshot("eclipse-dark");
     }
 
     private void importProfile() throws CoreException {
         IProject project = open("old");
-        Hands.later(() -> {
-            var wizard = PlatformUI.getWorkbench().getImportWizardRegistry().findWizard("heatline.import").createWizard();
+        later(() -> {
+            var wizard = PlatformUI.getWorkbench()
+                    .getImportWizardRegistry()
+                    .findWizard("heatline.import")
+                    .createWizard();
             wizard.init(PlatformUI.getWorkbench(), new StructuredSelection(project));
             return new WizardDialog(page().getWorkbenchWindow().getShell(), wizard).open();
         });
@@ -348,16 +411,29 @@ public final class Scenarios implements IStartup {
         annotation("heatline.level5", 32);
     }
 
+    private void seeAWholeFunction() throws CoreException {
+        IProject project = open("lineless");
+        run(System.getenv("HEATLINE_BINARY"), "-C", HOME.resolve("lineless").toString(), "import", "gmon.out");
+        project.refreshLocal(IResource.DEPTH_ONE, null);
+        ui(() -> IDE.openEditor(page(), project.getFile("lineless.c"), "org.eclipse.ui.DefaultTextEditor"));
+        check(annotation("heatline.coarse", 2).contains("costs of the whole function"), "the words whole function");
+        screenshot("eclipse-function");
+    }
+
     private static void useServer(Path path) {
-        Hands.later(() -> PreferencesUtil.createPreferenceDialogOn(null, "heatline.preferences", null, null).open());
+        later(() -> PreferencesUtil.createPreferenceDialogOn(null, "heatline.preferences", null, null)
+                .open());
         type("&Server:", path.toString());
         press("Apply and Close");
     }
 
     private void restartServer() throws IOException {
-        ProcessHandle.current().children().filter(child -> child.info().command().orElse("").endsWith("heatline")).forEach(ProcessHandle::destroyForcibly);
+        ProcessHandle.current()
+                .children()
+                .filter(child -> child.info().command().orElse("").endsWith("heatline"))
+                .forEach(ProcessHandle::destroyForcibly);
         see("The heatline server has stopped");
-        Tree lines = Hands.tree(LINES);
+        Tree lines = tree(LINES);
         check(ui(lines::getItemCount) == 0, "nothing is shown");
         press("Restart");
         annotation("heatline.level5", 32);
