@@ -134,7 +134,8 @@ fn the_fortran_example_runs_on_a_host_with_no_scheduler() {
 fn each_file_is_its_true_ranks_under_either_launcher_and_after_chdir() {
     let body = "int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); if (chdir(\"/\")) return 1;
         for (int i = 0; i < 7 * rank + 1; i++) spin(1); MPI_Finalize();";
-    for launcher in ["", "launcher = \"mpirun -n $HEATLINE_RANKS\""] {
+    let without_pmi = "setup = \"scontrol() { echo 'MpiDefault = none'; }; srun() { false; }\"";
+    for launcher in ["", "launcher = \"mpirun -n $HEATLINE_RANKS\"", without_pmi] {
         let (cluster, project) =
             (cluster!(), Project::with_main(body, &format!("ranks = 4\nnodes = 2\n{launcher}")));
         cluster.serve(&project, "");

@@ -226,6 +226,12 @@ fn a_host_without_a_scheduler_is_never_taken_for_a_workstation() {
 }
 
 #[test]
+fn a_connection_that_ends_before_the_shell_is_not_blamed_on_the_login() {
+    let (project, _node) = site(cluster!(), "ForceCommand true", "");
+    project.heatline(LOG_IN).exits(1).says(&["was lost before its shell started"]);
+}
+
+#[test]
 fn many_megabytes_go_up_and_come_back_whole() {
     let (cluster, project) =
         (cluster!(), Project::with_main("", "outputs = [\"data\"]\nprofiler = \"none\""));

@@ -110,9 +110,12 @@ impl Shell {
                 Err(_) => {
                     keep_tail(&mut last_words, &greeting);
                     let words = String::from_utf8_lossy(&last_words);
-                    let words =
-                        Some(words.trim()).filter(|words| !words.is_empty()).unwrap_or("no answer");
-                    return Err(Error::Login(format!("cannot start bash on {host}: {words}")));
+                    return Err(match words.trim() {
+                        "" => Error::Connection(format!(
+                            "the connection to {host} was lost before its shell started"
+                        )),
+                        words => Error::Login(format!("cannot start bash on {host}: {words}")),
+                    });
                 }
             }
         }

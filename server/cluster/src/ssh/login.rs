@@ -48,7 +48,10 @@ pub(super) fn log_in(
     let attempt = Attempt { host, settings, person, session: &session, asked: Cell::new(false) };
     attempt.check_host_key(&known, &name).map_err(Error::Login)?;
     attempt.asked.set(false);
-    attempt.authenticate().map_err(Error::Login)?;
+    attempt.authenticate().map_err(|problem| match attempt.methods().is_empty() && !attempt.asked.get() {
+        true => Error::Connection(format!("the connection to {host} was closed during the login. Check that `ssh {host}` works")),
+        false => Error::Login(problem),
+    })?;
     let asked = attempt.asked.get();
     Ok((session, socket, asked))
 }

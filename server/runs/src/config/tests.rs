@@ -49,6 +49,7 @@ fn each_mistake_shows_its_line_and_the_fix() {
         ("ranks = \"4\"", "expected a whole number"),
         ("profiler = \"gprofs\"", "choose from: gprof"),
         ("queue = \"a\\nb\"", "line break"),
+        ("path-map = { \"/a\" = \"../..\" }", "inside the project"),
         ("outputs = [\"../x\"]", "inside the project"),
         ("env = { \"A B\" = \"1\" }", "variable's name"),
     ] {

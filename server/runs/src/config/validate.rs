@@ -71,18 +71,10 @@ pub(super) fn launch(launch: &Launch) -> Checked {
     let are_names =
         launch.compilers.iter().flatten().all(|name| !name.is_empty() && !name.contains('/'));
     require("compilers", are_names, "give names, not paths, and let the build call them by name")?;
-    let outputs = launch.outputs.iter().flatten().map(|path| ("outputs", path));
-    for (key, path) in outputs
-        .chain(launch.build_dir.iter().map(|path| ("build-dir", path)))
-        .chain(launch.workdir.iter().map(|path| ("workdir", path)))
-    {
-        let is_inside = !path.starts_with('/') && !path.split('/').any(|part| part == "..");
-        require(
-            key,
-            is_inside,
-            "give a path inside the project, without a leading / or any ..; each run has its own copy",
-        )?;
-    }
+    inside("outputs", launch.outputs.iter().flatten())?;
+    inside("build-dir", &launch.build_dir)?;
+    inside("workdir", &launch.workdir)?;
+    inside("path-map", launch.path_map.iter().flat_map(|map| map.values()))?;
     single_lines("account", &launch.account)?;
     single_lines("queue", &launch.queue)?;
     single_lines("directives", launch.directives.iter().flatten())?;
@@ -123,6 +115,16 @@ fn single_lines<'a>(key: &'static str, values: impl IntoIterator<Item = &'a Stri
         key,
         are_single,
         "a scheduler directive cannot hold a line break or another control character",
+    )
+}
+
+fn inside<'a>(key: &'static str, paths: impl IntoIterator<Item = &'a String>) -> Checked {
+    let is_inside =
+        |path: &String| !path.starts_with('/') && !path.split(['/', '\\']).any(|part| part == "..");
+    require(
+        key,
+        paths.into_iter().all(is_inside),
+        "give a path inside the project, without a leading / or any ..",
     )
 }
 

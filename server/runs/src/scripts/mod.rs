@@ -146,6 +146,9 @@ fn rank_script(plan: &Plan) -> String {
 hl_run=${{0%/*}} hl_rank={rank} hl_preload=
 [[ -f $hl_run/lib/preload ]] && hl_preload=$(<"$hl_run/lib/preload")
 {before_rank}
+# Output comes a line at a time, as on a terminal, rather than when a buffer fills.
+export GFORTRAN_UNBUFFERED_PRECONNECTED=${{GFORTRAN_UNBUFFERED_PRECONNECTED:-y}}
+type -P stdbuf >/dev/null && set -- stdbuf -oL "$@"
 trap : TERM INT
 # Preloads go by bare name, since LD_PRELOAD cannot hold a path with a space.
 LD_LIBRARY_PATH=$hl_run/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}} LD_PRELOAD=$LD_PRELOAD$hl_preload "$@"
