@@ -237,7 +237,7 @@ export interface Run {
   created?: string;
   /** What it was imported from. */
   importedFrom?: string;
-  /** In `heatline/runs`: it is unfinished and no process follows it, so its state may be old. */
+  /** In lists of runs: it is unfinished and no process follows it, so its state may be old. */
   detached?: boolean;
   /** What the user should know before trusting it. */
   warnings?: string[];

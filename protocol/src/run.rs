@@ -96,7 +96,7 @@ crate::messages! {
         pub created: Option<String>,
         /// What it was imported from.
         pub imported_from: Option<String>,
-        /// In `heatline/runs`: it is unfinished and no process follows it, so its state may be old.
+        /// In lists of runs: it is unfinished and no process follows it, so its state may be old.
         pub detached: Option<bool>,
         /// What the user should know before trusting it.
         pub warnings: Option<Vec<String>>,

@@ -231,6 +231,15 @@ fn a_lost_connection_is_made_again() {
 fn runs_brings_a_detached_run_up_to_date() {
     let project = Project::with_main("spin(100);", "");
     let id = project.heatline(&["run", "--detach"]).exits(0).stdout;
+    let needs_a_person = |needs: bool| {
+        shell(
+            &project.root,
+            &format!("sed -i -E 's/(needsAPerson.: )[a-z]+/\\1{needs}/' .heatline/runs/*/run.json"),
+        )
+    };
+    needs_a_person(true);
+    assert_eq!(project.json(&["runs"])[0]["detached"], true);
+    needs_a_person(false);
     eventually("the end", || (project.json(&["runs"])[0]["state"] == "done").then_some(()));
     assert_eq!(project.json(&["report", id.trim().rsplit('-').next().unwrap()])["run"], id.trim());
 }

@@ -48,6 +48,7 @@ impl Reply {
 pub struct Shell {
     host: String,
     nonce: String,
+    longest_silence: Duration,
     state: Arc<Mutex<State>>,
     /// The far side has one descriptor for each direction, so each carries one transfer at a time.
     pub(crate) uploading: Mutex<()>,
@@ -137,6 +138,7 @@ impl Shell {
         let shell = Self {
             host: host.to_owned(),
             nonce,
+            longest_silence: LONGEST_SILENCE,
             state,
             uploading: Mutex::default(),
             downloading: Mutex::default(),
@@ -178,16 +180,16 @@ impl Shell {
 
 impl Pending<'_> {
     pub(crate) fn wait(self) -> Result<Reply, Error> {
-        let Shell { host, state, .. } = self.shell;
+        let Shell { host, state, longest_silence, .. } = self.shell;
         loop {
             match self.reply.recv_timeout(Duration::from_secs(1)) {
                 Ok(reply) => return Ok(reply),
                 Err(RecvTimeoutError::Timeout)
-                    if lock(state).last_heard.elapsed() < LONGEST_SILENCE => {}
+                    if lock(state).last_heard.elapsed() < *longest_silence => {}
                 Err(RecvTimeoutError::Timeout) => {
                     lock(state).close();
                     return Err(Error::Connection(format!(
-                        "{host} has not answered for {LONGEST_SILENCE:?}"
+                        "{host} has not answered for {longest_silence:?}"
                     )));
                 }
                 Err(RecvTimeoutError::Disconnected) => {
@@ -294,6 +296,17 @@ mod tests {
         let reply =
             shell.run("printf 'a\\0b'; head -c 9000000 /dev/zero | tr '\\0' x >&2").unwrap();
         assert_eq!((reply.stdout, reply.stderr.len()), (b"a\0b".to_vec(), 9_000_000));
+    }
+
+    #[test]
+    fn a_frozen_peer_holds_no_caller() {
+        let shell =
+            Shell { longest_silence: Duration::from_millis(100), ..Shell::local().unwrap() };
+        let frozen = shell.send(Mode::Raw, "kill -STOP $$", &vec![b'x'; 1 << 20]).wait();
+        assert!(
+            matches!(frozen, Err(Error::Connection(words)) if words.contains("has not answered"))
+        );
+        assert!(!shell.is_alive());
     }
 
     #[test]

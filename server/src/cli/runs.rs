@@ -235,7 +235,12 @@ fn table(runs: &[Run]) -> String {
             text(&run.job),
             state.to_string(),
             figures::word(run.profile),
-            text(&run.reason.clone().or(run.imported_from.clone())),
+            text(
+                &run.detached
+                    .map(|_| "as last seen; `heatline attach` goes on".to_owned())
+                    .or(run.reason.clone())
+                    .or(run.imported_from.clone()),
+            ),
         ]);
     }
     table.render()

@@ -60,7 +60,10 @@ pub(crate) fn advance(session: Session, run: &str, until: Until) -> Result<Run> 
         };
         let Some(plan) = record.plan.clone().filter(|_| is_active(record.state) && !is_there)
         else {
-            return Ok(record.summary());
+            let mut run = record.summary();
+            run.detached = (is_active(run.state) && lock.is_some() && until != Until::Submitted)
+                .then_some(true);
+            return Ok(run);
         };
         let interrupted =
             |cause| Error::Interrupted { run: run.to_owned(), cause: Box::new(cause) };
