@@ -30,7 +30,7 @@ pub(super) fn markdown(
         format!("| | {} |\n|:--|{}", hover.columns.join(" | "), "--:|".repeat(hover.columns.len()));
     for (name, costs) in &hover.rows {
         // Hovers set table cells edge to edge.
-        table += &format!("\n| **{}** | \u{2003}{} |", escape(name), costs.join(" | \u{2003}"));
+        table += &format!("\n| **{}** | &emsp;{} |", escape(name), costs.join(" | &emsp;"));
     }
     let stale = hover.is_stale.then(|| format!("*{STALE}*"));
     let facts = hover.facts.iter().map(|(lead, rest)| format!("**{lead}** {rest}"));
