@@ -55,7 +55,7 @@ fn a_compile_error_names_the_local_file_even_when_make_swallows_it() {
     project.append("spin.c", "int broken = ;\n");
     let place = format!("{}/spin.c:9:14: error", project.root.display());
     is_not_submitted(&project, &[&place, "exited with 0, but compiling spin.c failed"]);
-    project.replace("heatline.toml", " || true", "");
+    project.replace("heatline.toml", "make || true", "yes cc -Werror | head; make");
     let reason = project.failed_run(&["the build failed"])["reason"].clone();
     assert!(reason.as_str().unwrap().contains(&place), "{reason}");
     assert!(project.heatline(&["logs"]).stdout.contains(&place));

@@ -80,6 +80,13 @@ fn a_program_that_writes_no_gmon_is_explained() {
 }
 
 #[test]
+fn a_launcher_that_fails_is_not_taken_for_the_program() {
+    let run = Project::with_main("", "launcher = \"no-such-launcher -n 2\"")
+        .failed_run(&["never started", "no-such-launcher: command not found"]);
+    assert!(run["warnings"].is_null(), "{run}");
+}
+
+#[test]
 fn a_failing_exit_keeps_its_words_and_its_whole_profile() {
     let project = Project::with_main("spin(100); fputs(\"no convergence\", stderr); exit(3);", "");
     let run = project.failed_run(&["exit status 3"]);

@@ -45,6 +45,24 @@ fn parse_status(text: &str) -> Option<RankStatus> {
     })
 }
 
+/// A launcher's exit status may be that of a rank that was only stopped because another failed.
+fn name_the_rank(
+    reason: &str,
+    launcher_status: i32,
+    statuses: &BTreeMap<u32, RankStatus>,
+) -> String {
+    const TERMINATED: [i32; 2] = [128 + 15, 128 + 9];
+    match statuses.iter().find(|(_, status)| status.exit != 0 && !TERMINATED.contains(&status.exit))
+    {
+        Some((rank, status)) => reason.replacen(
+            &format!("the program {}", describe(launcher_status)),
+            &format!("rank {rank} {}", describe(status.exit)),
+            1,
+        ),
+        None => reason.to_owned(),
+    }
+}
+
 impl Driver<'_> {
     pub(super) fn collect(&mut self) -> Result<Flow> {
         let outputs = self.plan.launch.outputs.clone().unwrap_or_default();
@@ -68,11 +86,25 @@ impl Driver<'_> {
         let mut warnings = Vec::new();
         if self.plan.recipe().records() {
             self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw())?;
-            reason = self.name_the_rank(reason);
-            match self.judge_profile(state, &mut warnings) {
+            let statuses = rank_statuses(&self.folder.raw());
+            let exit_code = self.record.outcome.as_ref().and_then(|outcome| outcome.exit_code);
+            let never_started =
+                statuses.is_empty() && exit_code.is_some_and(|status| (1..128).contains(&status));
+            reason = reason.map(|reason| match exit_code {
+                _ if never_started => reason.replacen(
+                    "the program failed",
+                    "the program never started, since its launcher failed",
+                    1,
+                ),
+                Some(status) if self.plan.launch.ranks.is_some() => {
+                    name_the_rank(&reason, status, &statuses)
+                }
+                _ => reason,
+            });
+            match self.judge_profile(state, &statuses, &mut warnings) {
                 Ok(completeness) => self.record.profile = completeness,
-                // A job that never started has nothing to explain.
-                Err(_) if state == State::Cancelled => {}
+                // A program that never started has nothing to explain.
+                Err(_) if state == State::Cancelled || never_started => {}
                 Err(problem) if state == State::Done => {
                     (state, reason) = (State::Failed, Some(problem + &self.disk_hint(&remote.run)?))
                 }
@@ -95,27 +127,6 @@ impl Driver<'_> {
         }
         self.record.warnings.extend(warnings);
         self.enter(state, reason)
-    }
-
-    /// A launcher's exit status may be that of a rank that was only stopped because another failed.
-    fn name_the_rank(&self, reason: Option<String>) -> Option<String> {
-        const TERMINATED: [i32; 2] = [128 + 15, 128 + 9];
-        let statuses = rank_statuses(&self.folder.raw());
-        let first = statuses
-            .iter()
-            .find(|(_, status)| status.exit != 0 && !TERMINATED.contains(&status.exit));
-        let said = self
-            .record
-            .outcome
-            .as_ref()
-            .and_then(|outcome| outcome.exit_code)
-            .map(|status| format!("the program {}", describe(status)));
-        match first.zip(said).filter(|_| self.plan.launch.ranks.is_some()) {
-            Some(((rank, status), said)) => {
-                Some(reason?.replacen(&said, &format!("rank {rank} {}", describe(status.exit)), 1))
-            }
-            None => reason,
-        }
     }
 
     /// The folder appears whole or not at all.
@@ -162,6 +173,7 @@ impl Driver<'_> {
     fn judge_profile(
         &self,
         state: State,
+        statuses: &BTreeMap<u32, RankStatus>,
         warnings: &mut Vec<String>,
     ) -> Result<Completeness, String> {
         let raw = self.folder.raw();
@@ -185,7 +197,6 @@ impl Driver<'_> {
                 self.plan.recipe().absence()
             ));
         }
-        let statuses = rank_statuses(&raw);
         let ran_to_its_end =
             |rank: &u32| statuses.get(rank).is_some_and(|status| status.exit < 128);
         let was_stopped = state == State::Cancelled

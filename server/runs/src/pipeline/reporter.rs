@@ -106,7 +106,7 @@ impl<'a> Reporter<'a> {
         let is_telling = |line: &&str| line.contains(char::is_alphanumeric);
         let lines: Vec<&str> = tail.lines().filter(is_telling).collect();
         let is_error = |line: &&str| {
-            ["error", "Error:", "undefined reference", "not found", "No such file"]
+            [": error", "error:", "Error:", "undefined reference", "not found", "No such file"]
                 .iter()
                 .any(|word| line.contains(word))
         };
