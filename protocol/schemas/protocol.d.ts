@@ -50,7 +50,7 @@ export interface Place {
 export interface Launch {
   /** The target to run on. The default, "local", is this machine. */
   target?: string;
-  /** "gprof" (the default) or "none". */
+  /** "gprof" (the default), "perf", "tau", "scorep", "scalasca", "callgrind", "nsys", "nvprof", "pgprof" or "none". */
   profiler?: string;
   /** The shell command that builds the program. */
   build?: string;
@@ -110,10 +110,88 @@ export interface Launch {
   poll?: number;
   /** Folders as a profile records them, each with the project's folder that it stands for. */
   "path-map"?: Record<string, string>;
+  /** Options for TAU. */
+  tau?: TauOptions;
+  /** Options for Score-P, also where Scalasca uses it. */
+  scorep?: ScorepOptions;
+  /** Options for Scalasca. */
+  scalasca?: ScalascaOptions;
+  /** Options for perf. */
+  perf?: PerfOptions;
+  /** Options for callgrind. */
+  callgrind?: CallgrindOptions;
+  /** Options for nvprof. */
+  nvprof?: NvprofOptions;
+  /** Options for PGPROF. */
+  pgprof?: NvprofOptions;
+  /** Options for Nsight Systems. */
+  nsys?: NsysOptions;
 }
 
 /** Shell text, as one string or a list of lines. */
 export type Lines = string | string[];
+
+/** How TAU measures. */
+export interface TauOptions {
+  /** "sampling" (the default, which gives hot lines), "compiler" or "source" (PDT). */
+  mode?: string;
+  /** The TAU makefile on the target, which names a configuration. The default is $TAU_MAKEFILE. */
+  makefile?: string;
+  /** Take samples as well as instrumenting. */
+  samples?: boolean;
+  /** Samples a second. The default is 200. */
+  frequency?: number;
+  /** The length of call paths. The default is 100; 0 records none. */
+  depth?: number;
+  /** What to measure, such as ["TIME", "PAPI_TOT_CYC"]. */
+  metrics?: string[];
+  /** Stop timing a short function after 100,000 calls. The default is true. */
+  throttle?: boolean;
+  /** A selective-instrumentation file of the project. */
+  select?: string;
+}
+
+/** How Score-P measures, on its own or for Scalasca. */
+export interface ScorepOptions {
+  /** A filter file of the project. */
+  filter?: string;
+  /** PAPI counters, such as ["PAPI_TOT_CYC"]. Names that begin "perf:" or "rusage:" are the system's. */
+  counters?: string[];
+  /** Score-P's buffer for each rank, such as "200M". */
+  memory?: string;
+  /** More options for the scorep command, such as "--user". */
+  options?: string[];
+}
+
+/** What Scalasca makes of a run. */
+export interface ScalascaOptions {
+  /** "trace" (the default) finds wait states; "summary" only adds up times. */
+  mode?: string;
+}
+
+/** How perf samples. */
+export interface PerfOptions {
+  /** The ranks to record. The default is all. */
+  ranks?: number[];
+}
+
+/** What callgrind counts. */
+export interface CallgrindOptions {
+  /** The ranks to record. The default is all. */
+  ranks?: number[];
+}
+
+/** What nvprof or PGPROF records. */
+export interface NvprofOptions {
+  /** The ranks to record. The default is all. */
+  ranks?: number[];
+}
+
+/** What Nsight Systems records. */
+export interface NsysOptions {
+  /** The ranks to record. The default is all. */
+  ranks?: number[];
+}
 
 /** Asks what a new launch could hold. */
 export interface SuggestParams {
@@ -283,10 +361,12 @@ export interface SelectParams {
   project?: string;
   /** The run. Absent: the newest with a profile, now and as more finish. */
   run?: string;
-  /** The metric. Absent: the profile's first. */
+  /** The metric. Absent: the first that has source lines. */
   metric?: string;
   /** The rank. Absent: the sum of all. */
   rank?: number;
+  /** The thread, of that rank or of each. Absent: the sum of all. */
+  thread?: number;
 }
 
 /** The profile that a project shows. */
@@ -309,13 +389,21 @@ export interface Summary {
   metric: Metric;
   /** The metrics to choose from. */
   metrics: Metric[];
-  /** The whole cost, over the ranks shown. */
+  /** The whole cost, over the ranks shown. Of a minimum or maximum: the largest function's. */
   total: number;
   /** The number of ranks in the profile. */
   ranks: number;
   /** The one rank that is shown. Absent where values are summed over all. */
   rank?: number;
-  /** Whether costs below a call are shared out by call counts rather than measured. */
+  /** The most threads that a rank has. Absent where each has one. */
+  threads?: number;
+  /** The one thread that is shown, of each rank shown. */
+  thread?: number;
+  /** What the total is spent on. Absent for a minimum or maximum. */
+  split?: Split;
+  /** The lines where balancing would save most, largest first. Absent where none would. */
+  imbalance?: Imbalance[];
+  /** Whether a function's cost is shared out among its callers rather than measured for each path. */
   estimated: boolean;
   /** What the user should know before trusting the numbers. */
   warnings: string[];
@@ -325,8 +413,57 @@ export interface Summary {
 export interface Metric {
   /** Its name, such as "time". */
   name: string;
-  /** Its unit, such as "s". */
+  /** "s", "B", or nothing for a count. */
   unit: string;
+  /** A few words, where the name does not say it all. */
+  title?: string;
+  /** Absent: values are summed. */
+  combine?: Combine;
+}
+
+/** How the values of several places, ranks or threads make one. */
+export type Combine = "min" | "max" | "sum";
+
+/** A cost by what it is spent on. */
+export interface Split {
+  /** The program's own code. */
+  own: number;
+  /** MPI, with all that it calls. */
+  mpi: number;
+  /** OpenMP's runtime and its barriers. */
+  openmp: number;
+  /** Other libraries, the kernel and the profiler. */
+  other: number;
+}
+
+/** A line whose work is uneven across the ranks or, where one is shown, across its threads. */
+export interface Imbalance {
+  /** The function. */
+  name: string;
+  /** As rows name it. */
+  file?: string;
+  /** The line, or the first of the function or region. */
+  line?: number;
+  /** How much sooner the slowest would be through, were the work even: `max` less `mean`. */
+  saving: number;
+  /** The line's `own` without what it spends in MPI and OpenMP. */
+  spread: Spread;
+}
+
+/** One value across ranks. A rank that never ran the code counts as zero. */
+export interface Spread {
+  /** The least. */
+  min: number;
+  /** The mean. */
+  mean: number;
+  /** The most. */
+  max: number;
+  /** The rank with the most. */
+  maxRank: number;
+  /** Across threads: the one with the most. */
+  maxThread?: number;
+  /** How many lie in each equal part of the range from `min` to `max`. */
+  histogram: number[];
 }
 
 /** The cost of one file. */
@@ -367,6 +504,8 @@ export interface Heat {
   file?: string;
   /** The line itself, or the function's first. */
   line?: number;
+  /** Of a region or a function: its last line, where the profile tells. */
+  endLine?: number;
   /** What the costs belong to. Absent for a rank. */
   precision?: Precision;
   /** Spent on this line or in this function itself. */
@@ -381,8 +520,16 @@ export interface Heat {
   recursiveCalls?: number;
   /** The value that the view sorts by, across ranks. */
   spread?: Spread;
-  /** In the view of ranks: which one. */
+  /** Where one rank is shown, or there is only one: the same across its threads. */
+  threadSpread?: Spread;
+  /** In the views of ranks and threads: which rank. */
   rank?: number;
+  /** In the view of threads: which one. */
+  thread?: number;
+  /** In the views of ranks and threads: what the total is spent on. */
+  split?: Split;
+  /** In the view of events: the values. `calls` is their number, and each cost their sum. */
+  event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
   inlined?: boolean;
   /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
@@ -397,6 +544,8 @@ export interface Heat {
   intensity: number;
   /** In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold. */
   label?: string;
+  /** In `heatline/fileHeat`: the label is of what the line calls, since it is cold itself. */
+  onlyCalls?: boolean;
   /** On request: the hover as plain text, for a client that may not wait for one. */
   details?: string;
 }
@@ -404,16 +553,14 @@ export interface Heat {
 /** What a cost belongs to. */
 export type Precision = "line" | "region" | "function";
 
-/** One value across ranks. A rank that never ran the code counts as zero. */
-export interface Spread {
+/** The values that a program reported for one event. */
+export interface EventValues {
   /** The least. */
   min: number;
   /** The mean. */
   mean: number;
   /** The most. */
   max: number;
-  /** The rank with the most. */
-  maxRank: number;
 }
 
 /** Where a call is made. */
@@ -432,6 +579,8 @@ export interface Row {
   file?: string;
   /** The line itself, or the function's first. */
   line?: number;
+  /** Of a region or a function: its last line, where the profile tells. */
+  endLine?: number;
   /** What the costs belong to. Absent for a rank. */
   precision?: Precision;
   /** Spent on this line or in this function itself. */
@@ -446,8 +595,16 @@ export interface Row {
   recursiveCalls?: number;
   /** The value that the view sorts by, across ranks. */
   spread?: Spread;
-  /** In the view of ranks: which one. */
+  /** Where one rank is shown, or there is only one: the same across its threads. */
+  threadSpread?: Spread;
+  /** In the views of ranks and threads: which rank. */
   rank?: number;
+  /** In the view of threads: which one. */
+  thread?: number;
+  /** In the views of ranks and threads: what the total is spent on. */
+  split?: Split;
+  /** In the view of events: the values. `calls` is their number, and each cost their sum. */
+  event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
   inlined?: boolean;
   /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
@@ -462,7 +619,7 @@ export interface Row {
 export interface PageParams {
   /** The project. */
   project?: string;
-  /** "lines" (the default), "functions" or "ranks" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`. */
+  /** "lines" (the default), "functions", "ranks", "threads" or "events" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`. */
   view?: View;
   /** In a tree: the `id` of the node whose children are wanted. Absent: the roots. */
   node?: string;
@@ -473,7 +630,7 @@ export interface PageParams {
 }
 
 /** A way to list a profile. */
-export type View = "lines" | "functions" | "top-down" | "bottom-up" | "ranks";
+export type View = "lines" | "functions" | "top-down" | "bottom-up" | "ranks" | "threads" | "events";
 
 /** A page of a view. */
 export interface Page {
@@ -493,6 +650,8 @@ export interface Node {
   file?: string;
   /** The line itself, or the function's first. */
   line?: number;
+  /** Of a region or a function: its last line, where the profile tells. */
+  endLine?: number;
   /** What the costs belong to. Absent for a rank. */
   precision?: Precision;
   /** Spent on this line or in this function itself. */
@@ -507,8 +666,16 @@ export interface Node {
   recursiveCalls?: number;
   /** The value that the view sorts by, across ranks. */
   spread?: Spread;
-  /** In the view of ranks: which one. */
+  /** Where one rank is shown, or there is only one: the same across its threads. */
+  threadSpread?: Spread;
+  /** In the views of ranks and threads: which rank. */
   rank?: number;
+  /** In the view of threads: which one. */
+  thread?: number;
+  /** In the views of ranks and threads: what the total is spent on. */
+  split?: Split;
+  /** In the view of events: the values. `calls` is their number, and each cost their sum. */
+  event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
   inlined?: boolean;
   /** In a tree: this call closes a cycle, and its cost is counted where the cycle begins. */
@@ -583,6 +750,35 @@ export interface FlameFunction {
   intensity: number;
 }
 
+/** The ranks side by side or, where one is shown, its threads. */
+export interface Ranks {
+  /** What holds for all. Absent where there is no profile. */
+  summary?: Summary;
+  /** Rows as in the views of ranks and threads, in rising order. Of more than 8,192, each run of neighbours is stood for by the one that works most. */
+  members: Row[];
+  /** What they spend most on, largest first. */
+  bands: Band[];
+  /** The first rows of the view of events. */
+  events: Row[];
+}
+
+/** One of the program's functions itself, or one of a library with all that it calls. */
+export interface Band {
+  /** The function. */
+  name: string;
+  /** What kind of code it is. */
+  activity: Activity;
+  /** The file of the project's line that accounts for most of it, as rows name it. */
+  file?: string;
+  /** That line. */
+  line?: number;
+  /** Its cost on each member. */
+  costs: number[];
+}
+
+/** What a cost is spent on. */
+export type Activity = "own" | "mpi" | "openmp" | "other";
+
 /** Names a line as the run recorded it. */
 export interface LocateParams {
   /** The project. */
@@ -597,8 +793,10 @@ export interface LocateParams {
 export interface ExportParams {
   /** The project. */
   project?: string;
-  /** Where to write the HTML page. */
+  /** Where to write it. */
   uri: string;
+  /** "html" (the default), or "filter" for the functions that are too short to measure. */
+  format?: string;
 }
 
 /** A question that only the user can answer. */
@@ -710,13 +908,21 @@ export interface Report {
   metric: Metric;
   /** The metrics to choose from. */
   metrics: Metric[];
-  /** The whole cost, over the ranks shown. */
+  /** The whole cost, over the ranks shown. Of a minimum or maximum: the largest function's. */
   total: number;
   /** The number of ranks in the profile. */
   ranks: number;
   /** The one rank that is shown. Absent where values are summed over all. */
   rank?: number;
-  /** Whether costs below a call are shared out by call counts rather than measured. */
+  /** The most threads that a rank has. Absent where each has one. */
+  threads?: number;
+  /** The one thread that is shown, of each rank shown. */
+  thread?: number;
+  /** What the total is spent on. Absent for a minimum or maximum. */
+  split?: Split;
+  /** The lines where balancing would save most, largest first. Absent where none would. */
+  imbalance?: Imbalance[];
+  /** Whether a function's cost is shared out among its callers rather than measured for each path. */
   estimated: boolean;
   /** What the user should know before trusting the numbers. */
   warnings: string[];
@@ -736,13 +942,21 @@ export interface Annotation {
   metric: Metric;
   /** The metrics to choose from. */
   metrics: Metric[];
-  /** The whole cost, over the ranks shown. */
+  /** The whole cost, over the ranks shown. Of a minimum or maximum: the largest function's. */
   total: number;
   /** The number of ranks in the profile. */
   ranks: number;
   /** The one rank that is shown. Absent where values are summed over all. */
   rank?: number;
-  /** Whether costs below a call are shared out by call counts rather than measured. */
+  /** The most threads that a rank has. Absent where each has one. */
+  threads?: number;
+  /** The one thread that is shown, of each rank shown. */
+  thread?: number;
+  /** What the total is spent on. Absent for a minimum or maximum. */
+  split?: Split;
+  /** The lines where balancing would save most, largest first. Absent where none would. */
+  imbalance?: Imbalance[];
+  /** Whether a function's cost is shared out among its callers rather than measured for each path. */
   estimated: boolean;
   /** What the user should know before trusting the numbers. */
   warnings: string[];
@@ -773,6 +987,7 @@ export interface Requests {
   "heatline/callTree": { params: PageParams; result: Page };
   "heatline/viewerPage": { params: ProjectParams; result: string };
   "heatline/flame": { params: FlameParams; result: Flame };
+  "heatline/ranks": { params: ProjectParams; result: Ranks };
   "heatline/locate": { params: LocateParams; result: Place | null };
   "heatline/export": { params: ExportParams; result: string };
 }

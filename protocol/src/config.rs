@@ -2,17 +2,12 @@
 
 use std::collections::BTreeMap;
 
-macro_rules! tables {
-    ($($item:item)*) => {$(
-        #[serde_with::skip_serializing_none]
-        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(rename_all = "kebab-case", deny_unknown_fields)]
-        #[non_exhaustive]
-        $item
-    )*};
-}
+use crate::profilers::{
+    CallgrindOptions, NsysOptions, NvprofOptions, PerfOptions, ScalascaOptions, ScorepOptions,
+    TauOptions,
+};
 
-tables! {
+crate::tables! {
     /// A whole `heatline.toml`.
     pub struct Config {
         /// Machines to run on, by name.
@@ -61,7 +56,7 @@ tables! {
     pub struct Launch {
         /// The target to run on. The default, "local", is this machine.
         pub target: Option<String>,
-        /// "gprof" (the default) or "none".
+        /// "gprof" (the default), "perf", "tau", "scorep", "scalasca", "callgrind", "nsys", "nvprof", "pgprof" or "none".
         pub profiler: Option<String>,
         /// The shell command that builds the program.
         pub build: Option<String>,
@@ -121,6 +116,22 @@ tables! {
         pub poll: Option<f64>,
         /// Folders as a profile records them, each with the project's folder that it stands for.
         pub path_map: Option<BTreeMap<String, String>>,
+        /// Options for TAU.
+        pub tau: Option<TauOptions>,
+        /// Options for Score-P, also where Scalasca uses it.
+        pub scorep: Option<ScorepOptions>,
+        /// Options for Scalasca.
+        pub scalasca: Option<ScalascaOptions>,
+        /// Options for perf.
+        pub perf: Option<PerfOptions>,
+        /// Options for callgrind.
+        pub callgrind: Option<CallgrindOptions>,
+        /// Options for nvprof.
+        pub nvprof: Option<NvprofOptions>,
+        /// Options for PGPROF.
+        pub pgprof: Option<NvprofOptions>,
+        /// Options for Nsight Systems.
+        pub nsys: Option<NsysOptions>,
     }
 }
 

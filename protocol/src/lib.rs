@@ -7,6 +7,7 @@
 
 pub mod config;
 pub mod lsp;
+pub mod profilers;
 pub mod report;
 pub mod run;
 pub mod schema;
@@ -55,4 +56,15 @@ macro_rules! words {
     )*};
 }
 
-use {messages, words};
+/// The same for the tables of `heatline.toml`.
+macro_rules! tables {
+    ($($item:item)*) => {$(
+        #[serde_with::skip_serializing_none]
+        #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
+        #[serde(rename_all = "kebab-case", deny_unknown_fields)]
+        #[non_exhaustive]
+        $item
+    )*};
+}
+
+use {messages, tables, words};

@@ -100,10 +100,12 @@ crate::messages! {
         pub project: Option<String>,
         /// The run. Absent: the newest with a profile, now and as more finish.
         pub run: Option<String>,
-        /// The metric. Absent: the profile's first.
+        /// The metric. Absent: the first that has source lines.
         pub metric: Option<String>,
         /// The rank. Absent: the sum of all.
         pub rank: Option<u32>,
+        /// The thread, of that rank or of each. Absent: the sum of all.
+        pub thread: Option<u32>,
     }
 
     /// The profile that a project shows.
@@ -150,8 +152,8 @@ crate::messages! {
     pub struct PageParams {
         /// The project.
         pub project: Option<String>,
-        /// "lines" (the default), "functions" or "ranks" for `heatline/hotLines`; "top-down" (the
-        /// default) or "bottom-up" for `heatline/callTree`.
+        /// "lines" (the default), "functions", "ranks", "threads" or "events" for `heatline/hotLines`;
+        /// "top-down" (the default) or "bottom-up" for `heatline/callTree`.
         pub view: Option<View>,
         /// In a tree: the `id` of the node whose children are wanted. Absent: the roots.
         pub node: Option<String>,

@@ -14,6 +14,36 @@ crate::words! {
         BottomUp,
         /// Ranks, by `total`.
         Ranks,
+        /// The threads of the ranks shown, by `total`.
+        Threads,
+        /// Values that the program reported, such as message sizes, by their sum.
+        Events,
+    }
+
+    /// How the values of several places, ranks or threads make one.
+    pub enum Combine {
+        /// The least. Nothing is passed up to a caller.
+        Min,
+        /// The most. Nothing is passed up to a caller.
+        Max,
+        /// Their sum.
+        #[default]
+        #[serde(other)]
+        Sum,
+    }
+
+    /// What a cost is spent on.
+    pub enum Activity {
+        /// The program's own code.
+        Own,
+        /// MPI, with all that it calls.
+        Mpi,
+        /// OpenMP's runtime and its barriers.
+        Openmp,
+        /// Other libraries, the kernel and the profiler.
+        #[default]
+        #[serde(other)]
+        Other,
     }
 
     /// What a cost belongs to.
@@ -34,8 +64,12 @@ crate::messages! {
     pub struct Metric {
         /// Its name, such as "time".
         pub name: String,
-        /// Its unit, such as "s".
+        /// "s", "B", or nothing for a count.
         pub unit: String,
+        /// A few words, where the name does not say it all.
+        pub title: Option<String>,
+        /// Absent: values are summed.
+        pub combine: Option<Combine>,
     }
 
     /// What holds for every row of a profile.
@@ -48,16 +82,50 @@ crate::messages! {
         pub metric: Metric,
         /// The metrics to choose from.
         pub metrics: Vec<Metric>,
-        /// The whole cost, over the ranks shown.
+        /// The whole cost, over the ranks shown. Of a minimum or maximum: the largest function's.
         pub total: f64,
         /// The number of ranks in the profile.
         pub ranks: u32,
         /// The one rank that is shown. Absent where values are summed over all.
         pub rank: Option<u32>,
-        /// Whether costs below a call are shared out by call counts rather than measured.
+        /// The most threads that a rank has. Absent where each has one.
+        pub threads: Option<u32>,
+        /// The one thread that is shown, of each rank shown.
+        pub thread: Option<u32>,
+        /// What the total is spent on. Absent for a minimum or maximum.
+        pub split: Option<Split>,
+        /// The lines where balancing would save most, largest first. Absent where none would.
+        pub imbalance: Option<Vec<Imbalance>>,
+        /// Whether a function's cost is shared out among its callers rather than measured for each path.
         pub estimated: bool,
         /// What the user should know before trusting the numbers.
         pub warnings: Vec<String>,
+    }
+
+    /// A cost by what it is spent on.
+    pub struct Split {
+        /// The program's own code.
+        pub own: f64,
+        /// MPI, with all that it calls.
+        pub mpi: f64,
+        /// OpenMP's runtime and its barriers.
+        pub openmp: f64,
+        /// Other libraries, the kernel and the profiler.
+        pub other: f64,
+    }
+
+    /// A line whose work is uneven across the ranks or, where one is shown, across its threads.
+    pub struct Imbalance {
+        /// The function.
+        pub name: String,
+        /// As rows name it.
+        pub file: Option<String>,
+        /// The line, or the first of the function or region.
+        pub line: Option<u32>,
+        /// How much sooner the slowest would be through, were the work even: `max` less `mean`.
+        pub saving: f64,
+        /// The line's `own` without what it spends in MPI and OpenMP.
+        pub spread: Spread,
     }
 
     /// A profile in one view.
@@ -79,6 +147,8 @@ crate::messages! {
         pub file: Option<String>,
         /// The line itself, or the function's first.
         pub line: Option<u32>,
+        /// Of a region or a function: its last line, where the profile tells.
+        pub end_line: Option<u32>,
         /// What the costs belong to. Absent for a rank.
         pub precision: Option<Precision>,
         /// Spent on this line or in this function itself.
@@ -94,8 +164,16 @@ crate::messages! {
         pub recursive_calls: Option<u64>,
         /// The value that the view sorts by, across ranks.
         pub spread: Option<Spread>,
-        /// In the view of ranks: which one.
+        /// Where one rank is shown, or there is only one: the same across its threads.
+        pub thread_spread: Option<Spread>,
+        /// In the views of ranks and threads: which rank.
         pub rank: Option<u32>,
+        /// In the view of threads: which one.
+        pub thread: Option<u32>,
+        /// In the views of ranks and threads: what the total is spent on.
+        pub split: Option<Split>,
+        /// In the view of events: the values. `calls` is their number, and each cost their sum.
+        pub event: Option<EventValues>,
         /// The compiler inlined this function everywhere; in a tree, this call.
         pub inlined: Option<bool>,
         /// In a tree: this call closes a cycle, and its cost is counted where the cycle begins.
@@ -116,6 +194,20 @@ crate::messages! {
         pub max: f64,
         /// The rank with the most.
         pub max_rank: u32,
+        /// Across threads: the one with the most.
+        pub max_thread: Option<u32>,
+        /// How many lie in each equal part of the range from `min` to `max`.
+        pub histogram: Vec<u32>,
+    }
+
+    /// The values that a program reported for one event.
+    pub struct EventValues {
+        /// The least.
+        pub min: f64,
+        /// The mean.
+        pub mean: f64,
+        /// The most.
+        pub max: f64,
     }
 
     /// Where a call is made.
@@ -148,6 +240,8 @@ crate::messages! {
         pub intensity: f64,
         /// In `heatline/fileHeat`: what to write beside the line or above the function. Absent where it is cold.
         pub label: Option<String>,
+        /// In `heatline/fileHeat`: the label is of what the line calls, since it is cold itself.
+        pub only_calls: Option<bool>,
         /// On request: the hover as plain text, for a client that may not wait for one.
         pub details: Option<String>,
     }

@@ -7,7 +7,7 @@ use crate::config::Config;
 use crate::lsp::*;
 use crate::report::{Annotation, Report};
 use crate::run::{Preview, Prompt, Run};
-use crate::viewer::{ExportParams, Flame, FlameParams, LocateParams};
+use crate::viewer::{ExportParams, Flame, FlameParams, LocateParams, Ranks};
 
 /// The schema of `heatline.toml`.
 pub fn config() -> Value {
@@ -49,6 +49,7 @@ pub fn protocol() -> Value {
         "callTree": PageParams => Page,
         "viewerPage": ProjectParams => String,
         "flame": FlameParams => Flame,
+        "ranks": ProjectParams => Ranks,
         "locate": LocateParams => Option<Place>,
         "export": ExportParams => String,
     };

@@ -1,6 +1,6 @@
 //! What the viewer's page draws.
 
-use crate::report::Summary;
+use crate::report::{Activity, Row, Summary};
 
 crate::messages! {
     /// Asks for the boxes of the flame graph.
@@ -61,6 +61,33 @@ crate::messages! {
         pub intensity: f64,
     }
 
+    /// The ranks side by side or, where one is shown, its threads.
+    pub struct Ranks {
+        /// What holds for all. Absent where there is no profile.
+        pub summary: Option<Summary>,
+        /// Rows as in the views of ranks and threads, in rising order. Of more than 8,192, each run of
+        /// neighbours is stood for by the one that works most.
+        pub members: Vec<Row>,
+        /// What they spend most on, largest first.
+        pub bands: Vec<Band>,
+        /// The first rows of the view of events.
+        pub events: Vec<Row>,
+    }
+
+    /// One of the program's functions itself, or one of a library with all that it calls.
+    pub struct Band {
+        /// The function.
+        pub name: String,
+        /// What kind of code it is.
+        pub activity: Activity,
+        /// The file of the project's line that accounts for most of it, as rows name it.
+        pub file: Option<String>,
+        /// That line.
+        pub line: Option<u32>,
+        /// Its cost on each member.
+        pub costs: Vec<f64>,
+    }
+
     /// Names a line as the run recorded it.
     pub struct LocateParams {
         /// The project.
@@ -75,7 +102,9 @@ crate::messages! {
     pub struct ExportParams {
         /// The project.
         pub project: Option<String>,
-        /// Where to write the HTML page.
+        /// Where to write it.
         pub uri: String,
+        /// "html" (the default), or "filter" for the functions that are too short to measure.
+        pub format: Option<String>,
     }
 }

@@ -1,7 +1,9 @@
 //! Numbers as people read them, the same in the terminal and in editors.
 
-use heatline_protocol::report::Summary;
+use heatline_protocol::report::{Precision, Row, Split, Spread, Summary};
 use heatline_protocol::run::{Run, State};
+
+pub(crate) const ESTIMATED: &str = "totals estimated from pairs of caller and callee";
 
 pub(crate) fn share(value: f64, summary: &Summary) -> f64 {
     if summary.total > 0.0 { value / summary.total } else { 0.0 }
@@ -16,11 +18,62 @@ pub(crate) fn percent(value: f64, summary: &Summary) -> String {
 
 pub(crate) fn amount(value: f64, summary: &Summary) -> String {
     let unit = &summary.metric.unit;
-    if value > 0.0 && value < 0.005 {
-        format!("<0.01 {unit}")
-    } else {
-        format!("{value:.2} {unit}")
+    match unit.as_str() {
+        "s" if value > 0.0 && value < 0.005 && summary.total >= 1.0 => "<0.01 s".to_owned(),
+        "s" if summary.total >= 1.0 || summary.total == 0.0 => format!("{value:.2} s"),
+        "s" if summary.total >= 1e-3 => format!("{:.2} ms", value * 1e3),
+        "s" => format!("{:.2} µs", value * 1e6),
+        _ => scaled(value, unit),
     }
+}
+
+/// `1250`, `12.5 k` or `3.20 GB`.
+pub(crate) fn scaled(value: f64, unit: &str) -> String {
+    let thousands =
+        if value.abs() < 1e4 { 0 } else { ((value.abs().log10() / 3.0) as usize).min(5) };
+    let value = value / 1e3_f64.powi(thousands as i32);
+    let decimals = if thousands == 0 && value.fract() == 0.0 { 0 } else { 2 };
+    let text = format!("{value:.decimals$} {}{unit}", ["", "k", "M", "G", "T", "P"][thousands]);
+    text.trim_end().to_owned()
+}
+
+/// `▁▁▃█`: how many ranks or threads lie in each part of a spread.
+pub(crate) fn histogram(spread: &Spread) -> String {
+    let most = spread.histogram.iter().copied().max().unwrap_or(0).max(1);
+    let cell = |count: &u32| {
+        ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇']
+            [(7 * u64::from(*count)).div_ceil(most.into()) as usize]
+    };
+    spread.histogram.iter().map(cell).collect()
+}
+
+/// A row's spread across ranks, or else across threads.
+pub(crate) fn spread(row: &Row) -> Option<&Spread> {
+    row.spread.as_ref().or(row.thread_spread.as_ref())
+}
+
+/// `rank 3` or `thread 1`.
+pub(crate) fn slowest(spread: &Spread) -> String {
+    spread
+        .max_thread
+        .map_or(format!("rank {}", spread.max_rank), |thread| format!("thread {thread}"))
+}
+
+/// `the whole function` or `lines 20–22`, for a cost that belongs to no single line.
+pub(crate) fn extent(row: &Row) -> Option<String> {
+    match (row.precision?, row.line.zip(row.end_line)) {
+        (Precision::Line, _) => None,
+        (Precision::Region, Some((first, last))) if first < last => {
+            Some(format!("lines {first}–{last}"))
+        }
+        (Precision::Region, _) => Some("the whole region".to_owned()),
+        _ => Some("the whole function".to_owned()),
+    }
+}
+
+/// The names and values of a split's parts.
+pub(crate) fn parts(split: &Split) -> [(&'static str, f64); 4] {
+    [("own code", split.own), ("MPI", split.mpi), ("OpenMP", split.openmp), ("other", split.other)]
 }
 
 /// `12,000,000`.
@@ -56,10 +109,17 @@ pub(crate) fn standing(run: &Run) -> String {
     format!("{}{job}{reason}", word(run.state))
 }
 
-/// `all 4 ranks`, `rank 2 of 4`, or nothing for a serial program.
+/// `summed over 4 ranks`, `rank 2 of 4, thread 1`, or nothing for a serial program.
 pub(crate) fn ranks(summary: &Summary) -> Option<String> {
-    match summary.rank {
+    let how = summary.metric.combine.map_or("summed".to_owned(), word);
+    let ranks = match summary.rank {
         Some(rank) => Some(format!("rank {rank} of {}", summary.ranks)),
-        None => (summary.ranks > 1).then(|| format!("summed over {} ranks", summary.ranks)),
-    }
+        None => (summary.ranks > 1).then(|| format!("{how} over {} ranks", summary.ranks)),
+    };
+    let threads = match (summary.thread, summary.threads, &ranks) {
+        (Some(thread), ..) => Some(format!("thread {thread}")),
+        (None, Some(threads), None) => Some(format!("{how} over {threads} threads")),
+        (None, threads, _) => threads.map(|_| "all threads".to_owned()),
+    };
+    [ranks, threads].into_iter().flatten().reduce(|ranks, threads| format!("{ranks}, {threads}"))
 }

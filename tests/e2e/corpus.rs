@@ -193,7 +193,7 @@ fn each_rank_agrees_with_gprof_and_the_sum_is_not_added() {
     let all = report(&case, "functions");
     assert_eq!(
         row(&all, "compute")["spread"],
-        serde_json::json!({ "min": 0.05, "mean": 0.105, "max": 0.16, "maxRank": 3 })
+        serde_json::json!({ "min": 0.05, "mean": 0.105, "max": 0.16, "maxRank": 3, "histogram": [1, 0, 1, 0, 0, 1, 0, 1] })
     );
     assert_eq!((&all["ranks"], &all["total"]), (&4.into(), &0.42.into()));
 }

@@ -11,6 +11,7 @@ mod failures;
 mod hostile_text;
 mod java;
 mod language_server;
+mod profilers;
 mod reading;
 mod resuming;
 mod schemas;

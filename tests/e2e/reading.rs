@@ -25,7 +25,7 @@ fn a_path_is_read_without_storing_anything() {
     let rows = report["rows"].take();
     let time = json!({ "name": "time", "unit": "s" });
     let summary = json!({ "format": "gprof", "metric": time, "metrics": [time], "total": 0.83, "ranks": 1,
-        "estimated": true, "warnings": [], "view": "lines", "rows": null });
+        "split": { "own": 0.83, "mpi": 0.0, "openmp": 0.0, "other": 0.0 }, "estimated": true, "warnings": [], "view": "lines", "rows": null });
     assert_eq!(report, summary);
     let hot = &rows[0];
     assert_eq!(
@@ -183,7 +183,7 @@ fn bad_input_gets_its_cause_and_the_next_step() {
         (vec!["absent"], 1, "No such file"),
         (vec![], 1, "heatline run"),
         (vec!["gmon.out", "--rank", "1"], 2, "no rank 1"),
-        (vec!["gmon.out", "--metric", "flops"], 2, "it has: time"),
+        (vec!["gmon.out", "--metric", "flops"], 2, "It has: time"),
     ] {
         project.heatline(&[&["report"], &arguments[..]].concat()).exits(code).says(&[words]);
     }

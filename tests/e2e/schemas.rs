@@ -43,16 +43,29 @@ fn launch_json_may_override_every_key_of_a_launch() {
             .unwrap();
     keys.retain(|key, _| ["launch", "project"].contains(&key.as_str()));
     for (key, schema) in definitions["Launch"]["properties"].as_object().unwrap() {
-        let mut schema = schema.as_object().unwrap().clone();
-        if let Some(choices) = schema.get_mut("anyOf") {
-            *choices = definitions["Lines"]["anyOf"].clone();
-        } else {
-            schema["type"] = schema["type"][0].clone();
-        }
-        schema.retain(|name, _| name != "format");
-        keys.insert(key.clone(), schema.into());
+        keys.insert(key.clone(), self_contained(schema, definitions));
     }
     keep_in_step(path, &format!("{manifest:#}\n"));
+}
+
+/// An optional key's schema, without references and without null.
+fn self_contained(schema: &Value, definitions: &Value) -> Value {
+    let mut whole = schema.as_object().unwrap().clone();
+    if let Some(reference) = schema["anyOf"][0]["$ref"].as_str() {
+        whole = definitions[reference.rsplit('/').next().unwrap()].as_object().unwrap().clone();
+        whole.insert("description".to_owned(), schema["description"].clone());
+    } else {
+        whole["type"] = schema["type"][0].clone();
+    }
+    for key in whole
+        .get_mut("properties")
+        .into_iter()
+        .flat_map(|keys| keys.as_object_mut().unwrap().values_mut())
+    {
+        *key = self_contained(key, definitions);
+    }
+    whole.retain(|name, _| name != "format");
+    whole.into()
 }
 
 #[test]
@@ -62,6 +75,21 @@ fn every_key_and_method_is_in_the_docs_and_every_request_is_served() {
     for table in ["Launch", "Target"] {
         for key in config["definitions"][table]["properties"].as_object().unwrap().keys() {
             assert!(read("configuration.md").contains(&format!("`{key}`")), "{key}");
+        }
+    }
+    for (table, definition) in config["definitions"].as_object().unwrap() {
+        for key in definition["properties"]
+            .as_object()
+            .iter()
+            .flat_map(|keys| keys.keys())
+            .filter(|_| table.ends_with("Options"))
+        {
+            let page =
+                table.trim_end_matches("Options").to_lowercase().replace("scalasca", "scorep");
+            assert!(
+                read(&format!("profilers/{page}.md")).contains(&format!("`{key}`")),
+                "{table}: {key}"
+            );
         }
     }
     for kind in ["requests", "serverRequests", "notifications"] {

@@ -10,8 +10,11 @@ mod query;
 mod symbols;
 
 pub use error::Error;
-pub use formats::{Reading, read};
-pub use model::{FileId, FunctionId, Metric, Profile};
+pub use formats::{Filter, Reading, read};
+pub use model::{Combine, Event, FileId, FunctionId, Metric, Profile};
 pub use paths::{PathMap, SuffixMatch, match_suffixes, normalize};
-pub use query::{Analysis, Costs, Direction, FunctionRow, LineRow, Link, Spread, TreeNode};
+pub use query::{
+    Activity, Analysis, Band, Costs, Direction, FunctionRow, LineRow, Link, Member, Scope, Split,
+    Spread, TreeNode,
+};
 pub use symbols::{Inspection, Unit, inspect};

@@ -26,7 +26,9 @@ impl Session<'_> {
                 std::fs::copy(from, to).map_err(Error::io("store", from))
             };
             for (name, file) in &files {
-                copy(file, folder.raw().join(name))?;
+                let stored = folder.raw().join(name);
+                stored.parent().map(create_folder).transpose()?;
+                copy(file, stored)?;
             }
             exe.as_deref().map(|exe| copy(exe, folder.executable())).transpose()?;
             let sources: BTreeMap<_, _> = loaded
@@ -79,10 +81,24 @@ impl Session<'_> {
                 .insert(temporary)
                 .path()
                 .join(&blake3::hash(folder.as_str().as_bytes()).to_hex()[..8]);
-            // Of a folder, only the files at its top can be the profile or the program, and not its large data.
-            let wanted = r"\( ! -path './*/*' -o -name 'gmon*' -o -perm -u+x -o -size -16M \)";
+            // Of a folder, only the files where profilers write can be the profile or the program, and not its large data.
+            let deeper = r"-path './*/*' -type d ! -name 'MULTI__*' ! -name 'scorep*' -prune -o";
+            let named = [
+                "gmon*",
+                "profile.*",
+                "tauprofile.*",
+                "*.ppk",
+                "*.cubex",
+                "perf*.data*",
+                "callgrind.*",
+                "*.nv*",
+                "*.prof",
+                "*.sqlite",
+            ];
+            let named: String = named.iter().map(|name| format!(" -o -name '{name}'")).collect();
+            let wanted = format!(r"\( ! -path './*/*' -o -perm -u+x -o -size -16M{named} \)");
             let list = format!(
-                "cd {} && find -L ./{} -maxdepth 1 -type f {wanted} -print0",
+                "cd {} && find -L ./{} -maxdepth 2 {deeper} -type f {wanted} -print0",
                 folder.quoted(),
                 heatline_cluster::quote(file)
             );

@@ -25,4 +25,4 @@ pub use project::Project;
 pub use session::{Session, User};
 pub use store::is_active;
 pub use text::{one_line, printable};
-pub use viewing::{Details, LineMap, Loaded, Relative, Showing, TreeRow};
+pub use viewing::{Choice, Details, LineMap, Loaded, Relative, Showing, TreeRow};

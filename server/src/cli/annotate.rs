@@ -10,7 +10,7 @@ use heatline_runs::{Error, LineMap, Result, Showing, printable};
 use super::Context;
 use super::report::heading;
 use super::table::{Table, heat, heat_bar};
-use crate::figures::{amount, percent, share};
+use crate::figures::{self, amount, percent, share};
 
 impl Context<'_> {
     pub(super) fn annotate(&self, showing: &Showing, path: &Path) -> Result<()> {
@@ -24,16 +24,18 @@ impl Context<'_> {
         let annotation = make!(Annotation { summary: showing.summary().clone(), file, lines });
         annotation.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
         self.print(&annotation, || {
-            let mut table = Table::new(&[">share", "", ">own", ">total", "", ">line", ""]);
+            let mut table = Table::new(&[">share", "", ">own", ">total", "ranks", "", ">line", ""]);
             let mut heat = annotation.lines.iter().peekable();
             for (number, text) in (1..).zip(now.lines()) {
-                let here: Vec<&Heat> =
+                let here =
                     std::iter::from_fn(|| heat.next_if(|heat| heat.row.line == Some(number)))
-                        .collect();
+                        .last();
                 let text = printable(text).replace('\t', "    ").replace('\n', " ");
                 table.push(
                     [
-                        margin(&here, &annotation.summary),
+                        here.map_or(vec![String::new(); 6], |here| {
+                            margin(here, &annotation.summary)
+                        }),
                         vec![style(number).dim().to_string(), text],
                     ]
                     .concat(),
@@ -83,31 +85,24 @@ impl Context<'_> {
     }
 }
 
-/// A function's cost with no line of its own stands on its first line, beside that line's.
-fn margin(here: &[&Heat], summary: &Summary) -> Vec<String> {
-    let (own, total) =
-        here.iter().fold((0.0, 0.0), |sums, heat| (sums.0 + heat.row.own, sums.1 + heat.row.total));
-    let is_stale = here.iter().any(|heat| heat.stale);
-    let is_coarse = here.iter().any(|heat| heat.row.precision != Some(Precision::Line));
-    let note = style(if is_stale {
-        "stale"
-    } else if is_coarse {
-        "function"
-    } else {
-        ""
-    })
-    .dim()
-    .to_string();
-    let total = if total > own { amount(total, summary) } else { String::new() };
-    if own == 0.0 {
-        return vec![String::new(), String::new(), String::new(), total, note];
+fn margin(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Vec<String> {
+    let note = match row.precision {
+        _ if *stale => "stale".to_owned(),
+        Some(Precision::Line) | None => String::new(),
+        Some(precision) => figures::word(precision),
+    };
+    let note = style(note).dim().to_string();
+    let total = if row.total > row.own { amount(row.total, summary) } else { String::new() };
+    if row.own == 0.0 {
+        return vec![String::new(), String::new(), String::new(), total, String::new(), note];
     }
-    let share = share(own, summary);
+    let share = share(row.own, summary);
     vec![
-        heat(if is_stale { 0.0 } else { share }).apply_to(percent(own, summary)).to_string(),
+        heat(if *stale { 0.0 } else { share }).apply_to(percent(row.own, summary)).to_string(),
         heat_bar(share, 8),
-        amount(own, summary),
+        amount(row.own, summary),
         total,
+        row.spread.as_ref().map(figures::histogram).unwrap_or_default(),
         note,
     ]
 }

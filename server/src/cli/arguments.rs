@@ -86,7 +86,8 @@ pub(super) enum Command {
     Export {
         #[command(flatten)]
         source: Source,
-        #[arg(long, default_value = "html", ignore_case = true, value_parser = ["html"])]
+        /// A page with the sources, or a profiler's filter for the functions too short to measure
+        #[arg(long, default_value = "html", ignore_case = true, value_parser = ["html", "filter"])]
         format: String,
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
@@ -135,9 +136,20 @@ pub(super) struct Source {
     /// Show one rank, rather than the sum of all
     #[arg(long)]
     pub rank: Option<u32>,
+    /// Show one thread, of that rank or of each
+    #[arg(long)]
+    pub thread: Option<u32>,
 }
 
 fn views() -> impl TypedValueParser<Value = View> {
-    PossibleValuesParser::new(["lines", "functions", "top-down", "bottom-up", "ranks"])
-        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+    PossibleValuesParser::new([
+        "lines",
+        "functions",
+        "top-down",
+        "bottom-up",
+        "ranks",
+        "threads",
+        "events",
+    ])
+    .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
 }

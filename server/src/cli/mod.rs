@@ -14,8 +14,9 @@ use std::sync::Arc;
 
 use clap::Parser;
 use console::style;
+use heatline_protocol::report::View;
 use heatline_runs::{
-    CONFIG_FILE, Connections, Error, Loaded, Project, Result, Session, Showing, printable,
+    CONFIG_FILE, Choice, Connections, Error, Loaded, Project, Result, Session, Showing, printable,
 };
 
 use arguments::{Arguments, Command, Source};
@@ -70,11 +71,15 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Logs { run } => context.logs(run.as_deref()),
         Command::Remove { runs, here } => context.remove(&runs, here),
         Command::Import { paths, exe } => context.import(&paths, exe.as_deref()),
-        Command::Report { source, view, top } => context.report(&context.show(&source)?, view, top),
-        Command::Export { source, format: _, output } => {
-            context.export(&context.show(&source)?, &output)
+        Command::Report { source, view, top } => {
+            context.report(&context.show(&source, view)?, view, top)
         }
-        Command::Annotate { file, source } => context.annotate(&context.show(&source)?, &file),
+        Command::Export { source, format, output } => {
+            context.export(&context.show(&source, View::Lines)?, &format, &output)
+        }
+        Command::Annotate { file, source } => {
+            context.annotate(&context.show(&source, View::Lines)?, &file)
+        }
     }?;
     Ok(ExitCode::SUCCESS)
 }
@@ -98,7 +103,7 @@ impl Context<'_> {
         }
     }
 
-    fn show(&self, source: &Source) -> Result<Showing> {
+    fn show(&self, source: &Source, view: View) -> Result<Showing> {
         let project = self.session.project;
         let stored = source.names.iter().find_map(|name| project.stored_id(name));
         let loaded = match (&source.names[..], stored) {
@@ -117,7 +122,7 @@ impl Context<'_> {
                     .or_else(|| Some(project.runs().into_iter().next()?.id));
                 let none = || {
                     Error::Failed(
-                        "there is no profile yet; make one with `heatline run`, or name a gmon.out"
+                        "there is no profile yet; make one with `heatline run`, or name a profile's files"
                             .to_owned(),
                     )
                 };
@@ -125,14 +130,18 @@ impl Context<'_> {
             }
             (paths, None) => self.session.read(&self.folder, paths, source.exe.as_deref())?,
         };
-        Showing::new(Arc::new(loaded), source.metric.as_deref(), source.rank)
+        let (metric, is_coarse) = (source.metric.as_deref(), view != View::Lines);
+        Showing::chosen(
+            Arc::new(loaded),
+            Choice { metric, rank: source.rank, thread: source.thread, is_coarse },
+        )
     }
 
-    fn export(&self, showing: &Showing, output: &std::path::Path) -> Result<()> {
+    fn export(&self, showing: &Showing, format: &str, output: &std::path::Path) -> Result<()> {
         showing.summary().warnings.iter().for_each(|warning| self.terminal.warn(warning));
-        crate::viewer::export(showing, output)?;
+        let content = crate::viewer::export(showing, format, output)?;
         self.print(&serde_json::json!({ "file": output }), || {
-            format!("Wrote {}, with the project's sources inside.\n", output.display())
+            format!("Wrote {}, {content}.\n", output.display())
         })
     }
 

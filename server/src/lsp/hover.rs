@@ -99,12 +99,16 @@ impl<'a> Hover<'a> {
         };
 
         let mut facts = Vec::new();
-        if let Some(spread) = &rows[0].1.spread {
+        if let Some(spread) = figures::spread(rows[0].1) {
             let [min, mean, max] =
                 [spread.min, spread.mean, spread.max].map(|value| amount(value, summary));
             facts.push((
-                "A rank:".to_owned(),
-                format!("{min} least, {mean} mean, {max} most (rank {})", spread.max_rank),
+                if spread.max_thread.is_some() { "A thread:" } else { "A rank:" }.to_owned(),
+                format!(
+                    "{min} least, {mean} mean, {max} most ({}) {}",
+                    figures::slowest(spread),
+                    figures::histogram(spread)
+                ),
             ));
         }
         // One caller's count is the whole count.
@@ -117,11 +121,15 @@ impl<'a> Hover<'a> {
         {
             facts.extend((!relatives.is_empty()).then(|| (lead, listed(relatives, summary, name))));
         }
+        let name_of_metric = summary.metric.title.as_ref().unwrap_or(&summary.metric.name);
+        let name_of_metric =
+            name(&Relative { name: name_of_metric.clone(), ..Relative::default() });
         let origin = [
             Some(summary.format.clone()),
+            (summary.metrics.len() > 1).then_some(name_of_metric),
             figures::ranks(summary),
-            line.is_none().then(|| "costs of the whole function".to_owned()),
-            summary.estimated.then(|| "totals estimated from call counts".to_owned()),
+            figures::extent(rows[0].1).map(|extent| format!("costs of {extent}")),
+            summary.estimated.then(|| figures::ESTIMATED.to_owned()),
         ];
         Self {
             is_stale: details.line.as_ref().is_some_and(|line| line.stale),
@@ -139,9 +147,12 @@ impl<'a> Hover<'a> {
 
 fn listed(relatives: &[Relative], summary: &Summary, name: &dyn Fn(&Relative) -> String) -> String {
     let describe = |relative: &Relative| {
-        let calls =
-            if relative.calls > 0 { figures::calls(relative.calls) } else { "inlined".to_owned() };
-        format!("{} ({}, {calls})", name(relative), percent(relative.total, summary))
+        let calls = match relative.calls {
+            0 if relative.inlined => ", inlined".to_owned(),
+            0 => String::new(),
+            calls => format!(", {}", figures::calls(calls)),
+        };
+        format!("{} ({}{calls})", name(relative), percent(relative.total, summary))
     };
     let mut described: Vec<String> = relatives.iter().take(MOST_RELATIVES).map(describe).collect();
     described.extend(

@@ -9,9 +9,16 @@ use crate::figures::{self, amount, percent, share};
 pub(super) const HOT_LINE: f64 = 0.005;
 const HOT_FUNCTION: f64 = 0.01;
 const HOT_CALL: f64 = 0.05;
+/// A colder line has so few samples that its ranks differ by chance.
+const HOT_ENOUGH_TO_COMPARE: f64 = 0.03;
+const UNEVEN: f64 = 1.25;
 
 pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], summary: &Summary) {
-    lines.iter_mut().for_each(|line| line.label = of_line(line, summary));
+    for line in lines.iter_mut() {
+        line.label = of_line(line, summary);
+        line.only_calls =
+            (line.label.is_some() && share(line.row.own, summary) < HOT_LINE).then_some(true);
+    }
     for function in functions {
         // A function without lines has its figure on its first line already.
         let says_it_all = |line: &Heat| {
@@ -24,9 +31,26 @@ pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], summary: &Summary)
 
 fn of_line(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Option<String> {
     let label = if share(row.own, summary) >= HOT_LINE {
-        let scope =
-            if row.precision == Some(Precision::Line) { "" } else { " in the whole function" };
-        format!("{} · {}{scope}", percent(row.own, summary), amount(row.own, summary))
+        let extent = figures::extent(row).map(|extent| format!(" in {extent}")).unwrap_or_default();
+        let uneven = figures::spread(row).filter(|spread| {
+            spread.max > UNEVEN * spread.mean
+                && share(row.own, summary) >= HOT_ENOUGH_TO_COMPARE
+                && summary.split.is_some()
+        });
+        let uneven = uneven.map(|spread| {
+            format!(
+                " · {} {} has {:.1}× the mean",
+                figures::histogram(spread),
+                figures::slowest(spread),
+                spread.max / spread.mean
+            )
+        });
+        format!(
+            "{} · {}{extent}{}",
+            percent(row.own, summary),
+            amount(row.own, summary),
+            uneven.unwrap_or_default()
+        )
     } else if share(row.total, summary) >= HOT_CALL {
         format!("↳ {} in calls", percent(row.total, summary))
     } else {

@@ -95,6 +95,7 @@ pub(crate) fn serve() -> Result<()> {
         "callTree" => call_tree(PageParams),
         "viewerPage" => viewer_page(ProjectParams),
         "flame" => flame(FlameParams),
+        "ranks" => ranks(ProjectParams),
         "locate" => locate(LocateParams),
         "export" => export(ExportParams),
     );

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use dashmap::DashMap;
 use heatline_protocol::lsp::{Place, SelectParams};
 use heatline_protocol::make;
-use heatline_runs::{LineMap, Loaded, Project, Result, Showing};
+use heatline_runs::{Choice, LineMap, Loaded, Project, Result, Showing};
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::documents::Documents;
@@ -68,7 +68,7 @@ impl OpenProject {
             return false;
         }
         // The new profile may lack the metric or rank that was chosen for the old one.
-        (choice.metric, choice.rank) = (None, None);
+        (choice.metric, choice.rank, choice.thread) = (None, None, None);
         let loaded = self.load(run.clone(), &choice);
         *lock(&self.current) = Some(loaded.unwrap_or_else(|error| Current {
             run,
@@ -97,7 +97,8 @@ impl OpenProject {
             Some(view) => view.showing.loaded.clone(),
             None => Arc::new(Loaded::run(&self.project, id)?),
         };
-        let showing = Showing::new(loaded, choice.metric.as_deref(), choice.rank)?;
+        let (metric, rank, thread) = (choice.metric.as_deref(), choice.rank, choice.thread);
+        let showing = Showing::chosen(loaded, Choice { metric, rank, thread, is_coarse: false })?;
         let view = View { showing, root: self.project.root().to_owned(), edits: DashMap::new() };
         Ok(Current { run, view: Some(Arc::new(view)), error: None })
     }

@@ -8,7 +8,7 @@ use heatline_protocol::lsp::{
 };
 use heatline_protocol::make;
 use heatline_protocol::report::{Row, View as Kind};
-use heatline_protocol::viewer::{ExportParams, Flame, FlameParams, LocateParams};
+use heatline_protocol::viewer::{ExportParams, Flame, FlameParams, LocateParams, Ranks};
 use heatline_runs::{Error, Result};
 
 use super::open_project::View;
@@ -123,6 +123,11 @@ impl Server {
         view.showing.flame(params.node.as_deref(), params.pixels)
     }
 
+    pub(super) fn ranks(&self, params: ProjectParams) -> Result<Ranks> {
+        let view = self.project(params.project.as_deref())?.current().view;
+        Ok(view.map(|view| view.showing.ranks()).unwrap_or_default())
+    }
+
     pub(super) fn locate(&self, params: LocateParams) -> Result<Option<Place>> {
         let view = self.project(params.project.as_deref())?.current().view;
         Ok(view.and_then(|view| view.place(&self.documents, &params.file, params.line)))
@@ -133,7 +138,8 @@ impl Server {
         let view = view.ok_or_else(|| {
             Error::Failed("there is no profile to export; start a launch first".to_owned())
         })?;
-        crate::viewer::export(&view.showing, &path_of(&params.uri)?).map(|()| params.uri)
+        let format = params.format.as_deref().unwrap_or("html");
+        crate::viewer::export(&view.showing, format, &path_of(&params.uri)?).map(|_| params.uri)
     }
 
     fn page(

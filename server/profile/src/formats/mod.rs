@@ -1,6 +1,13 @@
 //! Readers, and the table that recognises their files by content.
 
+mod cube;
+#[cfg(test)]
+mod damage;
+mod filter;
 mod gprof;
+mod inflate;
+mod tau;
+mod xml;
 
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -8,30 +15,49 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 
 use crate::{Error, Profile};
+pub use filter::Filter;
 
 /// A profile, and what went into it.
 #[derive(Debug)]
 pub struct Reading {
     pub profile: Profile,
     pub warnings: Vec<String>,
-    /// The files that were read, each with a name under which it reads the same in one folder.
+    /// The files that were read, each with a path under which it reads the same in one folder.
     pub files: Vec<(String, PathBuf)>,
     /// The program that gave the names and lines.
     pub exe: Option<PathBuf>,
     /// Some of the input was damaged and is left out.
     pub partial: bool,
+    /// Offered where measuring short functions has distorted the profile.
+    pub filter: Option<Filter>,
+}
+
+impl Reading {
+    fn new(profile: Profile, files: Vec<(String, PathBuf)>, warnings: Vec<String>) -> Self {
+        Self { profile, warnings, files, exe: None, partial: false, filter: None }
+    }
 }
 
 struct Format {
     recognises: fn(head: &[u8]) -> bool,
+    /// Whether a file of this name should hold the format, so that an empty one is worth a warning.
+    is_named: fn(name: &str) -> bool,
     read: fn(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error>,
 }
 
 /// Where a folder holds several formats, the first of these is read.
-const FORMATS: [Format; 2] = [
-    Format { recognises: gprof::gmon::recognises, read: gprof::read },
-    Format { recognises: gprof::text::recognises, read: gprof::text::read },
+const FORMATS: &[Format] = &[
+    cube::FORMAT,
+    tau::TEXT,
+    tau::MERGED,
+    tau::PACKED,
+    gprof::FORMAT,
+    gprof::text::FORMAT,
+    cube::VERSION_3,
 ];
+
+const KNOWN: &str = "heatline reads the files of gprof, TAU, Score-P and Scalasca.";
+const EMPTY: &str = "the file is empty or cut short, as when the disk fills up";
 
 /// A report may follow the program's own output in one file, so a named file is searched further.
 const HEAD_OF_NAMED_FILE: u64 = 16 << 20;
@@ -39,61 +65,100 @@ const HEAD_IN_FOLDER: u64 = 8 << 10;
 
 /// Reads the profile that some files, or the files in some folders, make up.
 pub fn read(paths: &[PathBuf], exe: Option<&Path>) -> Result<Reading, Error> {
-    let mut found: Vec<(usize, PathBuf)> = Vec::new();
-    let mut empty: Vec<PathBuf> = Vec::new();
+    let mut found = Found::default();
     for path in paths {
-        let is_folder = path.is_dir();
-        let files = if is_folder { files_in(path)? } else { vec![path.clone()] };
-        let heads: Vec<_> = files.par_iter().map(|file| recognise(file, is_folder)).collect();
-        for (file, head) in files.into_iter().zip(heads) {
-            let expected = !is_folder || gprof::is_named_like_gmon(&file);
-            match head {
-                Ok(Head::Known(format)) => found.push((format, file)),
-                _ if !expected => {}
-                Ok(Head::Blank) => empty.push(file),
-                Ok(Head::Program) => {
-                    return Err(Error::file(
-                        &file,
-                        "this is a program, not a profile; give it with --exe",
-                    ));
-                }
-                Ok(Head::Other) if is_folder => {}
-                Ok(Head::Other) => {
-                    return Err(Error::file(&file, format!("this is not a profile. {KNOWN}")));
-                }
-                Err(error) => return Err(error),
-            }
-        }
+        if path.is_dir() { found.add_folder(path)? } else { found.add_file(path)? }
     }
-    let Some(format) = found.iter().map(|(format, _)| *format).min() else {
+    let Found { mut known, empty } = found;
+    let Some(format) = known.iter().map(|(format, _)| *format).min() else {
         return Err(match (empty.first(), paths.first()) {
             (Some(file), _) => {
                 Error::file(file, format!("{EMPTY}; free some space and run the program again"))
             }
-            (None, Some(folder)) => {
-                Error::file(folder, format!("no profile here. {KNOWN} {}", gprof::WHEN_WRITTEN))
-            }
+            (None, Some(folder)) => Error::file(
+                folder,
+                format!("no profile here. {KNOWN} {} {}", gprof::WHEN_WRITTEN, tau::WHEN_WRITTEN),
+            ),
             (None, None) => Error::Input("name a profile's files or folder".to_owned()),
         });
     };
+    let passed_over = known.iter().find(|(other, file)| *other != format && is_named(file));
+    let passed_over = passed_over.map(|(_, file)| {
+        format!("{} is another profile, and is left out; name it alone to read it", file.display())
+    });
     // The same file may be named twice, by itself and through its folder.
     let mut seen = rustc_hash::FxHashSet::default();
-    found.retain(|(other, file)| {
+    known.retain(|(other, file)| {
         *other == format
             && (paths.len() == 1
                 || seen.insert(file.canonicalize().unwrap_or_else(|_| file.clone())))
     });
-    let mut reading =
-        (FORMATS[format].read)(found.into_iter().map(|(_, file)| file).collect(), exe)?;
-    reading.partial |= !empty.is_empty();
-    let left_out =
-        empty.iter().map(|file| Error::file(file, format!("{EMPTY}; it is left out")).to_string());
-    reading.warnings.extend(left_out);
+    let files: Vec<PathBuf> = known.into_iter().map(|(_, file)| file).collect();
+    let first = files[0].clone();
+    let mut reading = (FORMATS[format].read)(files, exe)?;
+    if let Err(problem) = reading.profile.series[0].values() {
+        return Err(Error::file(&first, format!("the profile is damaged: {problem}")));
+    }
+    let empty = empty.iter().filter(|file| (FORMATS[format].is_named)(&name_of(file)));
+    let left_out = left_out(empty.map(|file| Error::file(file, EMPTY)));
+    reading.partial |= !left_out.is_empty();
+    reading.warnings.extend(left_out.into_iter().chain(passed_over));
     Ok(reading)
 }
 
-const KNOWN: &str = "heatline reads gmon.out and gprof's text report.";
-const EMPTY: &str = "the file is empty or cut short, as when the disk fills up";
+#[derive(Default)]
+struct Found {
+    /// Each with its place in [`FORMATS`].
+    known: Vec<(usize, PathBuf)>,
+    empty: Vec<PathBuf>,
+}
+
+impl Found {
+    fn add_file(&mut self, file: &Path) -> Result<(), Error> {
+        match recognise(file, &[HEAD_IN_FOLDER, HEAD_OF_NAMED_FILE])? {
+            Head::Known(format) => self.known.push((format, file.to_owned())),
+            Head::Blank => self.empty.push(file.to_owned()),
+            Head::Program => {
+                return Err(Error::file(
+                    file,
+                    "this is a program, not a profile; give it with --exe",
+                ));
+            }
+            Head::Other => {
+                return Err(Error::file(file, format!("this is not a profile. {KNOWN}")));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
+        let folders = entries_in(folder, Path::is_dir)?;
+        let named = |prefix: &'static str| {
+            folders.iter().filter(move |folder| name_of(folder).starts_with(prefix))
+        };
+        let before = self.known.len();
+        let mut files = files_in(folder)?;
+        for of_one_metric in named(tau::METRIC_FOLDER) {
+            files.extend(files_in(of_one_metric)?);
+        }
+        let heads: Vec<_> =
+            files.par_iter().map(|file| recognise(file, &[HEAD_IN_FOLDER])).collect();
+        for (file, head) in files.into_iter().zip(heads) {
+            match head {
+                Ok(Head::Known(format)) => self.known.push((format, file)),
+                _ if !is_named(&file) => {}
+                Ok(Head::Blank) => self.empty.push(file),
+                Ok(Head::Program | Head::Other) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        match named(cube::EXPERIMENT_FOLDER).collect::<Vec<_>>()[..] {
+            [experiment] if self.known.len() == before => self.add_folder(experiment),
+            [one, other, ..] if self.known.len() == before => Err(separate(&[one, other])),
+            _ => Ok(()),
+        }
+    }
+}
 
 enum Head {
     Known(usize),
@@ -102,12 +167,11 @@ enum Head {
     Other,
 }
 
-fn recognise(path: &Path, in_folder: bool) -> Result<Head, Error> {
+/// Looks at more and more of a file's start.
+fn recognise(path: &Path, steps: &[u64]) -> Result<Head, Error> {
     let mut file = std::fs::File::open(path).map_err(Error::io(path))?;
     let mut head = Vec::new();
-    for more in
-        if in_folder { &[HEAD_IN_FOLDER][..] } else { &[HEAD_IN_FOLDER, HEAD_OF_NAMED_FILE] }
-    {
+    for more in steps {
         file.by_ref().take(*more).read_to_end(&mut head).map_err(Error::io(path))?;
         if head.starts_with(b"\x7fELF") {
             return Ok(Head::Program);
@@ -116,13 +180,60 @@ fn recognise(path: &Path, in_folder: bool) -> Result<Head, Error> {
             return Ok(Head::Known(format));
         }
     }
-    Ok(if head.len() < 8 { Head::Blank } else { Head::Other })
+    Ok(if head.len() < 8 || head.len() < 512 && is_named(path) { Head::Blank } else { Head::Other })
+}
+
+fn is_named(file: &Path) -> bool {
+    FORMATS.iter().any(|format| (format.is_named)(&name_of(file)))
+}
+
+fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    entries_in(folder, Path::is_file)
+}
+
+fn entries_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
     let entries = folder.read_dir().map_err(Error::io(folder))?;
-    let mut files: Vec<PathBuf> =
-        entries.flatten().map(|entry| entry.path()).filter(|path| path.is_file()).collect();
-    files.sort();
-    Ok(files)
+    let mut paths: Vec<PathBuf> =
+        entries.flatten().map(|entry| entry.path()).filter(|path| is_wanted(path)).collect();
+    paths.sort();
+    Ok(paths)
+}
+
+/// The file of a format in which one file is a whole profile.
+fn only_one(files: &[PathBuf]) -> Result<&PathBuf, Error> {
+    match files {
+        [file] => Ok(file),
+        _ => Err(separate(files)),
+    }
+}
+
+fn separate(paths: &[impl AsRef<Path>]) -> Error {
+    let names = paths.iter().map(|path| path.as_ref().display());
+    Error::Input(format!("these are separate profiles; name one: {}", some_of(names)))
+}
+
+const MOST_NAMED: usize = 5;
+
+/// Warnings about the files that could not be read, while the rest could.
+fn left_out(refused: impl IntoIterator<Item = Error>) -> Vec<String> {
+    let mut refused = refused.into_iter();
+    let mut warnings: Vec<_> =
+        refused.by_ref().take(MOST_NAMED).map(|error| format!("left out {error}")).collect();
+    let more = refused.count();
+    warnings.extend((more > 0).then(|| format!("{more} more files are left out for such reasons")));
+    warnings
+}
+
+/// `a, b, c, d, e and 7 more`.
+fn some_of(items: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
+    let mut items = items.into_iter();
+    let named: Vec<String> = items.by_ref().take(MOST_NAMED).map(|item| item.to_string()).collect();
+    match items.count() {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
 }

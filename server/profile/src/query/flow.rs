@@ -1,10 +1,10 @@
-//! How cost flows up the call graph. Each rank's cost is shared out by that rank's own counts.
+//! How cost flows up the call graph.
 
 use super::graph::Graph;
 use super::keys::Keys;
-use crate::model::{Profile, RankValues};
+use crate::model::{Combine, Profile, Values};
 
-/// Costs of one rank, or the sums of several.
+/// Costs of one thread, or the sums of several.
 #[derive(Clone)]
 pub(super) struct Flow {
     pub node_self: Vec<f64>,
@@ -17,8 +17,16 @@ pub(super) struct Flow {
     pub function_self: Vec<f64>,
 }
 
+/// A graph, and the rows that its costs are counted in.
+#[derive(Clone, Copy)]
+pub(super) struct Network<'a> {
+    pub profile: &'a Profile,
+    pub graph: &'a Graph,
+    pub keys: &'a Keys,
+}
+
 impl Flow {
-    pub(super) fn zero(profile: &Profile, keys: &Keys) -> Self {
+    pub(super) fn zero(Network { profile, keys, .. }: Network) -> Self {
         let by_node = vec![0.0; profile.nodes.len()];
         Self {
             node_self: by_node.clone(),
@@ -51,18 +59,49 @@ impl Flow {
         }
     }
 
-    /// Fills a zero flow with the costs of one rank.
-    pub(super) fn fill(
+    /// In a measured tree each call carries all of its callee's cost, so all threads flow at once.
+    pub(super) fn measured(network: Network, threads: &[&Values]) -> Self {
+        let mut sums = vec![0.0; network.profile.spots.len()];
+        for (spot, cost) in threads.iter().flat_map(|values| &values.costs) {
+            sums[*spot as usize] += cost;
+        }
+        let mut flow = Self::zero(network);
+        flow.fill(network, (0..).zip(sums), vec![1.0; network.profile.calls.len()]);
+        flow
+    }
+
+    /// A minimum or a maximum stays where it was measured.
+    pub(super) fn extreme(network: Network, threads: &[&Values], combine: Combine) -> Self {
+        let Network { profile, keys, .. } = network;
+        let mut flow = Self::zero(network);
+        for &(spot, cost) in threads.iter().flat_map(|values| &values.costs) {
+            let (spot, node) = (spot as usize, profile.spots[spot as usize].node as usize);
+            for value in [
+                &mut flow.spot_self[spot],
+                &mut flow.node_self[node],
+                &mut flow.node_own[node],
+                &mut flow.node_total[node],
+                &mut flow.line_own[keys.spot_line[spot] as usize],
+                &mut flow.function_self[profile.nodes[node] as usize],
+            ] {
+                *value = combine.apply(*value, cost);
+            }
+        }
+        flow
+    }
+
+    /// Fills a zero flow with one thread's costs, shared out by that thread's own calls.
+    pub(super) fn estimate(&mut self, network: Network, values: &Values) {
+        self.fill(network, values.costs.iter().copied(), call_weights(network.profile, &[values]));
+    }
+
+    fn fill(
         &mut self,
-        profile: &Profile,
-        graph: &Graph,
-        keys: &Keys,
-        values: &RankValues,
+        Network { profile, graph, keys }: Network,
+        costs: impl Iterator<Item = (u32, f64)>,
+        mut share: Vec<f64>,
     ) {
         let nodes = profile.nodes.len();
-        let mut share: Vec<f64> =
-            profile.calls.iter().map(|call| f64::from(call.inlined)).collect();
-        values.counts.iter().for_each(|(call, count)| share[*call as usize] += *count as f64);
         let downward =
             graph.downward.iter().map(|call| (*call as usize, &profile.calls[*call as usize]));
         let mut entries = vec![0.0; nodes];
@@ -83,7 +122,7 @@ impl Flow {
 
         // What each node spends outside the project before it comes back to a line inside.
         let mut outside = vec![0.0; nodes];
-        for &(spot, cost) in &values.costs {
+        for (spot, cost) in costs {
             let (spot, node) = (spot as usize, profile.spots[spot as usize].node as usize);
             self.spot_self[spot] += cost;
             self.node_self[node] += cost;
@@ -96,7 +135,7 @@ impl Flow {
         }
         for (index, call) in downward.rev() {
             let (caller, callee) = (call.caller as usize, call.callee as usize);
-            if self.node_total[callee] == 0.0 {
+            if self.node_total[callee] == 0.0 && outside[callee] == 0.0 {
                 continue;
             }
             self.call_total[index] = share[index] * self.node_total[callee];
@@ -110,4 +149,20 @@ impl Flow {
             }
         }
     }
+}
+
+/// What a callee's cost is shared out by: the cost below each call where known, else its count.
+pub(super) fn call_weights(profile: &Profile, threads: &[&Values]) -> Vec<f64> {
+    let mut weights: Vec<f64> = profile.calls.iter().map(|call| f64::from(call.inlined)).collect();
+    for values in threads {
+        // Counts still decide among calls that were too short to measure.
+        let scale = if values.call_costs.is_empty() { 1.0 } else { 1e-30 };
+        for (call, count) in &values.counts {
+            weights[*call as usize] += scale * *count as f64;
+        }
+        for (call, cost) in &values.call_costs {
+            weights[*call as usize] += cost.max(0.0);
+        }
+    }
+    weights
 }

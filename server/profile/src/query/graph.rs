@@ -39,7 +39,7 @@ pub(super) struct Graph {
 }
 
 impl Graph {
-    pub(super) fn new(profile: &Profile, counts: &[u64]) -> Self {
+    pub(super) fn new(profile: &Profile, weights: &[f64]) -> Self {
         let (nodes, calls) = (profile.nodes.len(), &profile.calls);
         let outgoing = Lists::new(nodes, calls.iter().map(|call| call.caller).zip(0..));
         let incoming = Lists::new(nodes, calls.iter().map(|call| call.callee).zip(0..));
@@ -67,10 +67,11 @@ impl Graph {
                 let into = incoming
                     .of(member)
                     .iter()
-                    .map(|call| (calls[*call as usize], counts[*call as usize]));
+                    .map(|call| (calls[*call as usize], weights[*call as usize]));
                 let is_inlined = into.clone().any(|(call, _)| call.inlined);
                 let from_outside = into.filter(|(call, _)| !is_inside(call.caller));
-                (!is_inlined, from_outside.fold(0u64, |sum, (_, count)| sum.saturating_add(count)))
+                // Weights are never negative, so their bits are in the same order.
+                (!is_inlined, from_outside.fold(0.0, |sum, (_, weight)| sum + weight).to_bits())
             };
             if let Some(entry) = members.iter().copied().max_by_key(|member| entries(*member)) {
                 let start = order.len();

@@ -1,8 +1,10 @@
-//! Questions to a profile: hot lines, hot functions and call trees.
+//! Questions to a profile: hot lines, hot functions, call trees and the balance of ranks.
 
 mod flow;
 mod graph;
 mod keys;
+mod members;
+mod ranks;
 mod rows;
 mod spread;
 #[cfg(test)]
@@ -11,15 +13,16 @@ mod tree;
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
-use crate::model::{Profile, RankValues};
-use flow::Flow;
+use crate::Error;
+use crate::model::{Combine, Metric, Profile, Values};
+use flow::{Flow, Network, call_weights};
 use graph::{Graph, Lists};
+pub use keys::Activity;
 use keys::Keys;
+use members::{Found, Passes};
+pub use ranks::{Band, Split};
 pub use rows::{FunctionRow, LineRow, Link};
-use spread::Extremes;
-pub use spread::Spread;
+pub use spread::{Member, Spread};
 pub use tree::{Direction, TreeNode};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -32,10 +35,22 @@ pub struct Costs {
     pub total: f64,
 }
 
-/// A profile's costs for all ranks together, or for one.
+/// The part of a profile that is looked at.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Scope {
+    /// An index into [`Profile::metrics`].
+    pub metric: usize,
+    pub rank: Option<u32>,
+    /// With no rank: this thread of every rank.
+    pub thread: Option<u32>,
+}
+
+/// A profile's costs in one scope.
 pub struct Analysis {
     profile: Arc<Profile>,
+    scope: Scope,
     graph: Graph,
+    keys: Keys,
     flow: Flow,
     /// How often each call was made.
     counts: Vec<u64>,
@@ -51,40 +66,38 @@ pub struct Analysis {
     total: f64,
 }
 
-/// Ranks are summed in this many runs on any machine, so that rounding is the same on all.
-const PARTS: usize = 8;
-
 impl Analysis {
-    /// `in_project` is indexed by file. `None` if the profile has no such rank.
-    pub fn new(profile: Arc<Profile>, in_project: &[bool], rank: Option<u32>) -> Option<Self> {
-        let ranks: &[RankValues] = match rank {
-            Some(rank) => {
-                std::slice::from_ref(profile.ranks.iter().find(|values| values.rank == rank)?)
-            }
-            None => &profile.ranks,
-        };
-        let counts = sum_counts(&profile, ranks);
-        // All ranks decide where cycles are opened, so that the ranks add up to the whole.
-        let graph = match rank {
-            Some(_) => Graph::new(&profile, &sum_counts(&profile, &profile.ranks)),
-            None => Graph::new(&profile, &counts),
-        };
-        let keys = Keys::new(&profile, in_project);
-        let parts: Vec<Sums> = ranks
-            .par_chunks(ranks.len().div_ceil(PARTS).max(1))
-            .map(|ranks| Sums::of(&profile, &graph, &keys, ranks))
-            .collect();
-        let Sums { flow, lines, functions } = parts.into_iter().reduce(Sums::merge)?;
+    /// `in_project` is indexed by file. A rank or thread that does not exist has no costs.
+    pub fn new(profile: Arc<Profile>, in_project: &[bool], scope: Scope) -> Result<Self, Error> {
+        let series = &profile.series[scope.metric];
+        let metric = &series.metric;
+        let all = series.values().map_err(|problem| {
+            Error::Input(format!("cannot read the metric {}: {problem}", metric.name))
+        })?;
+        let threads = within(all, scope);
+        // All threads decide where cycles are opened, so that they add up to the whole.
+        let weights = call_weights(&profile, &all.iter().collect::<Vec<_>>());
+        let graph = Graph::new(&profile, &weights);
+        let keys = Keys::new(&profile, in_project, &graph, &weights);
+        let network = Network { profile: &profile, graph: &graph, keys: &keys };
+        let Found { flow, lines, functions, work } =
+            Passes { network, metric, threads: &threads }.run();
 
+        let counts = sum_counts(&profile, &threads);
         let mut analysis = Self {
-            shares: shares(&profile, &graph, &flow, &counts),
+            shares: shares(network, metric, &flow, &counts),
             nodes_of_function: Lists::new(
                 profile.functions.len(),
                 profile.nodes.iter().copied().zip(0..),
             ),
-            total: flow.node_self.iter().fold(0.0, |sum, cost| sum + cost),
+            total: match metric.combine {
+                Combine::Sum => flow.node_self.iter().fold(0.0, |sum, cost| sum + cost),
+                _ => flow.function_self.iter().fold(0.0, |most, cost| cost.max(most)),
+            },
             profile: profile.clone(),
+            scope,
             graph,
+            keys,
             flow,
             counts,
             outermost: Vec::new(),
@@ -92,58 +105,59 @@ impl Analysis {
             functions: Vec::new(),
             function_rows: Vec::new(),
         };
-        analysis.list_functions(&functions, ranks);
-        analysis.list_lines(&keys, &lines, ranks.len());
-        Some(analysis)
+        analysis.list_functions(&functions, &threads);
+        analysis.list_lines(&lines, &work);
+        Ok(analysis)
     }
 
     pub fn profile(&self) -> &Arc<Profile> {
         &self.profile
     }
 
+    pub fn metric(&self) -> &Metric {
+        &self.profile.series[self.scope.metric].metric
+    }
+
+    /// Of a metric that is no sum, the largest function's value.
     pub fn total(&self) -> f64 {
         self.total
     }
-}
 
-struct Sums {
-    flow: Flow,
-    lines: Extremes,
-    functions: Extremes,
-}
-
-impl Sums {
-    fn of(profile: &Profile, graph: &Graph, keys: &Keys, ranks: &[RankValues]) -> Self {
-        let mut one = Flow::zero(profile, keys);
-        let (lines, functions) =
-            (Extremes::new(keys.lines.len()), Extremes::new(profile.functions.len()));
-        let mut sums = Self { flow: one.clone(), lines, functions };
-        for values in ranks {
-            one.fill(profile, graph, keys, values);
-            sums.lines.add(values.rank, &one.line_own);
-            sums.functions.add(values.rank, &one.function_self);
-            sums.flow.absorb(&mut one);
-        }
-        sums
+    /// The rank and thread of everything that this metric was measured on, in rising order.
+    pub fn locations(&self) -> Vec<(u32, u32)> {
+        let all = self.threads(Scope { rank: None, thread: None, ..self.scope });
+        let mut locations: Vec<_> = all.iter().map(|values| (values.rank, values.thread)).collect();
+        locations.dedup();
+        locations
     }
 
-    fn merge(mut self, mut later: Self) -> Self {
-        self.flow.absorb(&mut later.flow);
-        self.lines.merge(&later.lines);
-        self.functions.merge(&later.functions);
-        self
+    fn threads(&self, scope: Scope) -> Vec<&Values> {
+        within(self.profile.series[scope.metric].values().unwrap_or_default(), scope)
     }
 }
 
-fn sum_counts(profile: &Profile, ranks: &[RankValues]) -> Vec<u64> {
+fn within(all: &[Values], scope: Scope) -> Vec<&Values> {
+    let is_within = |values: &&Values| {
+        scope.rank.is_none_or(|rank| rank == values.rank)
+            && scope.thread.is_none_or(|thread| thread == values.thread)
+    };
+    all.iter().filter(is_within).collect()
+}
+
+fn sum_counts(profile: &Profile, threads: &[&Values]) -> Vec<u64> {
     let mut sums = vec![0u64; profile.calls.len()];
-    for (call, count) in ranks.iter().flat_map(|values| &values.counts) {
+    for (call, count) in threads.iter().flat_map(|values| &values.counts) {
         sums[*call as usize] = sums[*call as usize].saturating_add(*count);
     }
     sums
 }
 
-fn shares(profile: &Profile, graph: &Graph, flow: &Flow, counts: &[u64]) -> Vec<f64> {
+fn shares(
+    Network { profile, graph, .. }: Network,
+    metric: &Metric,
+    flow: &Flow,
+    counts: &[u64],
+) -> Vec<f64> {
     let mut entries = vec![0.0; profile.nodes.len()];
     let downward =
         graph.downward.iter().map(|call| (*call as usize, &profile.calls[*call as usize]));
@@ -153,7 +167,7 @@ fn shares(profile: &Profile, graph: &Graph, flow: &Flow, counts: &[u64]) -> Vec<
     let mut shares = vec![0.0; profile.calls.len()];
     for (index, call) in downward {
         let total = flow.node_total[call.callee as usize];
-        shares[index] = match call.inlined {
+        shares[index] = match call.inlined || !metric.estimated {
             true => 1.0,
             false if total > 0.0 => flow.call_total[index] / total,
             false => counts[index] as f64 / entries[call.callee as usize].max(1.0),

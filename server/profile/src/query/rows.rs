@@ -1,10 +1,10 @@
 //! The flat views: lines and functions.
 
 use super::graph::{Lists, visit};
-use super::keys::{Keys, LineKey};
-use super::spread::Extremes;
+use super::keys::LineKey;
+use super::spread::Spreads;
 use super::{Analysis, Costs, Spread};
-use crate::model::{FileId, FunctionId, NodeId, RankValues};
+use crate::model::{Combine, FileId, FunctionId, NodeId, Values};
 
 #[derive(Clone, Debug)]
 pub struct LineRow {
@@ -15,6 +15,8 @@ pub struct LineRow {
     pub costs: Costs,
     /// Of `own`.
     pub spread: Option<Spread>,
+    /// Of `own`, without what it spends in MPI and OpenMP.
+    pub work: Option<Spread>,
 }
 
 #[derive(Clone, Debug)]
@@ -36,8 +38,9 @@ pub struct Link {
     pub callee: FunctionId,
     pub site: Option<(FileId, u32)>,
     pub total: f64,
-    /// Zero where the calls were inlined.
+    /// Zero where the calls were not counted.
     pub calls: u64,
+    pub inlined: bool,
 }
 
 impl Analysis {
@@ -78,7 +81,9 @@ impl Analysis {
                 site,
                 total: 0.0,
                 calls: 0,
+                inlined: true,
             });
+            link.inlined &= call.inlined;
             link.total += self.flow.call_total[*index as usize];
             link.calls = link.calls.saturating_add(self.counts[*index as usize]);
         }
@@ -88,7 +93,7 @@ impl Analysis {
         links
     }
 
-    pub(super) fn list_functions(&mut self, extremes: &Extremes, ranks: &[RankValues]) {
+    pub(super) fn list_functions(&mut self, spreads: &Spreads, threads: &[&Values]) {
         let profile = self.profile.clone();
         let mut rows: Vec<FunctionRow> = (0..profile.functions.len() as FunctionId)
             .map(|function| FunctionRow {
@@ -108,8 +113,13 @@ impl Analysis {
             let is_own_call = profile.nodes[call.caller as usize] == row.function;
             add(if is_own_call { &mut row.recursive_calls } else { &mut row.calls }, *count);
         }
-        for (node, count) in ranks.iter().flat_map(|values| &values.counts_without_caller) {
+        for (node, count) in threads.iter().flat_map(|values| &values.counts_without_caller) {
             add(&mut rows[profile.nodes[*node as usize] as usize].calls, *count);
+        }
+
+        let mut recorded = vec![0.0; rows.len()];
+        for (function, total) in threads.iter().flat_map(|values| &values.totals) {
+            recorded[*function as usize] += total;
         }
 
         let mut nesting = Nesting::new(self);
@@ -137,15 +147,24 @@ impl Analysis {
                     .iter()
                     .any(|call| profile.calls[*call as usize].inlined)
             };
-            row.inlined = nodes.iter().all(is_inlined);
+            let ran = |node: &&NodeId| self.flow.node_total[**node as usize] != 0.0;
+            row.inlined = row.calls.is_none() && nodes.iter().filter(ran).all(is_inlined);
             row.costs.self_cost = self.flow.function_self[function];
+            if self.metric().combine != Combine::Sum {
+                row.costs.total = row.costs.self_cost;
+            } else if recorded[function] > 0.0 {
+                row.costs.total = recorded[function];
+            }
             // Sums taken in different orders differ in their last digits.
             row.costs.total = row.costs.total.max(row.costs.self_cost);
             row.costs.own = row.costs.own.clamp(row.costs.self_cost, row.costs.total);
-            row.spread = extremes.spread(function, row.costs.self_cost, ranks.len());
+            row.spread = spreads.get(function);
         }
         rows.retain(|row| {
-            row.costs.total > 0.0 || row.calls.is_some() || row.recursive_calls.is_some()
+            row.costs.total != 0.0
+                || row.costs.self_cost != 0.0
+                || row.calls.is_some()
+                || row.recursive_calls.is_some()
         });
         rows.sort_by(|a, b| {
             let by_cost = larger_first(a.costs.self_cost, b.costs.self_cost)
@@ -159,8 +178,8 @@ impl Analysis {
         (self.functions, self.outermost) = (rows, outermost);
     }
 
-    pub(super) fn list_lines(&mut self, keys: &Keys, extremes: &Extremes, ranks: usize) {
-        let profile = &self.profile;
+    pub(super) fn list_lines(&mut self, spreads: &Spreads, work: &Spreads) {
+        let (profile, keys) = (&self.profile, &self.keys);
         let spots = Lists::new(keys.lines.len(), keys.spot_line.iter().copied().zip(0..));
         let calls = Lists::new(keys.lines.len(), keys.call_line.iter().copied().zip(0..));
         let mut nesting = Nesting::new(self);
@@ -180,7 +199,7 @@ impl Analysis {
             parts.extend(calls.of(line).iter().map(|call| {
                 (profile.calls[*call as usize].caller, self.flow.call_total[*call as usize])
             }));
-            parts.retain(|part| part.1 > 0.0);
+            parts.retain(|part| part.1 != 0.0);
             let Some(&(busiest, _)) = parts.iter().max_by(|a, b| a.1.total_cmp(&b.1)) else {
                 continue;
             };
@@ -190,18 +209,28 @@ impl Analysis {
                 });
                 parts.iter_mut().for_each(|part| part.1 *= nesting.outermost[part.0 as usize]);
             }
+            let function = profile.nodes[busiest as usize];
+            let mut total = parts.iter().map(|part| part.1).sum::<f64>();
+            let site = match key {
+                LineKey::Line(site) => Some((site.file, site.line)),
+                LineKey::Function(_) => None,
+            };
+            // The graph may know less of what lies below a function than the profiler did.
+            if let Some(whole) = self.function(function).filter(|_| site.is_none())
+                && (whole.costs.self_cost - self_cost).abs() <= 1e-9 * self_cost
+                && self_cost > 0.0
+            {
+                total = total.max(whole.costs.total);
+            }
             rows.push(LineRow {
-                function: profile.nodes[busiest as usize],
-                site: match key {
-                    LineKey::Line(site) => Some((site.file, site.line)),
-                    LineKey::Function(_) => None,
+                function,
+                site,
+                costs: match self.metric().combine {
+                    Combine::Sum => Costs { self_cost, own, total: total.max(own) },
+                    _ => Costs { self_cost: own, own, total: own },
                 },
-                costs: Costs {
-                    self_cost,
-                    own,
-                    total: parts.iter().map(|part| part.1).sum::<f64>().max(own),
-                },
-                spread: extremes.spread(line as usize, own, ranks),
+                spread: spreads.get(line as usize),
+                work: work.get(line as usize),
             });
         }
         rows.sort_by(|a, b| {

@@ -2,13 +2,13 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use crate::model::{Builder, Function, Site, Spot, TIME};
+use crate::model::{Builder, Function, Series, Site, Spot};
 
 /// A profile under construction. File 0 is the project's; file 1 is a library's header.
 #[derive(Default)]
 struct Sketch {
     builder: Builder,
-    ranks: Vec<RankValues>,
+    ranks: Vec<Values>,
 }
 
 const OURS: u32 = 0;
@@ -16,7 +16,7 @@ const THEIRS: u32 = 1;
 
 impl Sketch {
     fn function(&mut self, name: &str) -> u32 {
-        self.builder.functions.intern(Function { name: name.into(), file: None, line: None })
+        self.builder.functions.intern(Function::named(name))
     }
 
     fn at(&mut self, name: &str, file: u32, line: u32) -> Spot {
@@ -29,9 +29,9 @@ impl Sketch {
         Spot { node: self.builder.inlined_node(function, into), site: Some(Site { file, line }) }
     }
 
-    fn rank(&mut self, rank: u32) -> &mut RankValues {
+    fn rank(&mut self, rank: u32) -> &mut Values {
         while self.ranks.len() <= rank as usize {
-            self.ranks.push(RankValues { rank: self.ranks.len() as u32, ..RankValues::default() });
+            self.ranks.push(Values { rank: self.ranks.len() as u32, ..Values::default() });
         }
         &mut self.ranks[rank as usize]
     }
@@ -47,8 +47,23 @@ impl Sketch {
     }
 
     fn analyse(self) -> Analysis {
-        Analysis::new(Arc::new(self.builder.finish("test", TIME, self.ranks)), &[true, false], None)
-            .unwrap()
+        self.analyse_as(Metric::seconds("time").estimated(), Scope::default())
+    }
+
+    fn analyse_as(self, metric: Metric, scope: Scope) -> Analysis {
+        let profile = self.builder.finish("test", vec![Series::new(metric, self.ranks)]);
+        Analysis::new(Arc::new(profile), &[true, false], scope).unwrap()
+    }
+
+    /// A path of a measured tree, in which line 0 stands for code without source.
+    fn stack(&mut self, frames: &[(&str, u32)]) -> Spot {
+        let below = |above, &(name, line): &(&str, u32)| {
+            let function = self.function(name);
+            let site =
+                (line > 0).then_some(Site { file: if line < 100 { OURS } else { THEIRS }, line });
+            Some(Spot { node: self.builder.called_node(function, above), site })
+        };
+        frames.iter().fold(None, below).unwrap()
     }
 }
 
@@ -95,7 +110,13 @@ fn each_rank_is_shared_out_by_its_own_calls() {
     assert_eq!((total(&analysis, "read"), total(&analysis, "solve")), (1.0, 9.0));
     assert_eq!(
         analysis.lines()[0].spread,
-        Some(Spread { min: 1.0, mean: 5.0, max: 9.0, max_rank: 1 })
+        Some(Spread {
+            min: 1.0,
+            mean: 5.0,
+            max: 9.0,
+            slowest: Member { rank: 1, thread: None },
+            histogram: [1, 0, 0, 0, 0, 0, 0, 1]
+        })
     );
 }
 
@@ -124,6 +145,93 @@ fn a_cycle_is_opened_where_most_calls_enter() {
     sketch.spend(0, a, 100.0);
     let analysis = sketch.analyse();
     assert_eq!((total(&analysis, "rare"), total(&analysis, "usual")), (1.0, 99.0));
+}
+
+#[test]
+fn waiting_counts_on_the_calling_line_but_is_no_work() {
+    let mut sketch = Sketch::default();
+    let work = sketch.stack(&[("main", 1), ("solve", 5)]);
+    let maths = sketch.stack(&[("main", 1), ("solve", 5), ("exp", 300)]);
+    let wait = sketch.stack(&[("main", 2), ("MPI_Barrier", 0), ("poll", 0)]);
+    // Rank 0 never runs the loop.
+    for rank in 0..5 {
+        sketch.spend(rank, work, 3.0 * f64::from(rank));
+        sketch.spend(rank, maths, f64::from(rank));
+        sketch.spend(rank, wait, 16.0 - 4.0 * f64::from(rank));
+    }
+    let analysis = sketch.analyse_as(Metric::seconds("time"), Scope::default());
+    assert_eq!(analysis.split(), Some([30.0, 40.0, 0.0, 10.0]));
+    assert_eq!(line(&analysis, 2), [0.0, 40.0, 40.0]);
+    let work_of =
+        |line| analysis.lines().iter().find(|row| row.site == Some((OURS, line))).unwrap().work;
+    assert_eq!(work_of(2), None);
+    let slowest = Member { rank: 4, thread: None };
+    assert_eq!(
+        work_of(5),
+        Some(Spread {
+            min: 0.0,
+            mean: 8.0,
+            max: 16.0,
+            slowest,
+            histogram: [1, 0, 1, 0, 1, 0, 1, 1]
+        })
+    );
+
+    // Of ranks 0 to 2 and of ranks 3 and 4, the last works most.
+    let (members, bands) = analysis.bands(2, 2);
+    assert_eq!(members.iter().map(|member| member.0.rank).collect::<Vec<_>>(), [2, 4]);
+    let bands: Vec<_> = bands
+        .iter()
+        .map(|band| (analysis.profile.function_name(band.function), band.place, &band.costs[..]))
+        .collect();
+    assert_eq!(
+        bands,
+        [
+            ("MPI_Barrier", Some((OURS, 2)), &[8.0, 0.0][..]),
+            ("solve", Some((OURS, 5)), &[6.0, 12.0])
+        ]
+    );
+}
+
+#[test]
+fn one_rank_is_spread_across_the_threads_that_run_its_code() {
+    let mut sketch = Sketch::default();
+    let (work, helper) = (sketch.stack(&[("solve", 5)]), sketch.stack(&[("MPI_Test", 0)]));
+    for (thread, spot, cost) in [(0, work, 2.0), (1, helper, 9.0), (2, work, 4.0)] {
+        let costs = vec![(sketch.builder.spots.intern(spot), cost)];
+        sketch.ranks.extend([7, 8].map(|rank| Values {
+            rank,
+            thread,
+            costs: costs.clone(),
+            ..Values::default()
+        }));
+    }
+    let analysis =
+        sketch.analyse_as(Metric::seconds("time"), Scope { rank: Some(7), ..Scope::default() });
+    let spread = analysis.lines().iter().find(|row| row.site.is_some()).unwrap().spread.unwrap();
+    assert_eq!(
+        (analysis.total(), spread.min, spread.mean, spread.slowest.thread),
+        (15.0, 2.0, 3.0, Some(2))
+    );
+}
+
+#[test]
+fn a_minimum_or_maximum_is_never_added_up() {
+    for (combine, of_leaf, of_main) in [(Combine::Min, 2.0, 7.0), (Combine::Max, 5.0, 8.0)] {
+        let mut sketch = Sketch::default();
+        let main = sketch.stack(&[("main", 0)]);
+        let [one, other] = [1, 2].map(|line| sketch.stack(&[("main", line), ("leaf", 0)]));
+        for (rank, spot, cost) in
+            [(0, one, 3.0), (0, other, 2.0), (1, one, 5.0), (0, main, 7.0), (1, main, 8.0)]
+        {
+            sketch.spend(rank, spot, cost);
+        }
+        let analysis =
+            sketch.analyse_as(Metric { combine, ..Metric::seconds("visit") }, Scope::default());
+        assert_eq!((total(&analysis, "leaf"), total(&analysis, "main")), (of_leaf, of_main));
+        let children = analysis.children(&analysis.roots(Direction::TopDown)[0]);
+        assert_eq!(children[0].costs.total, of_leaf);
+    }
 }
 
 fn self_below(analysis: &Analysis, node: &TreeNode) -> f64 {

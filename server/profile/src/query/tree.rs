@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::rows::larger_first;
 use super::{Analysis, Costs};
-use crate::model::{FileId, FunctionId, NodeId};
+use crate::model::{Combine, FileId, FunctionId, NodeId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
@@ -42,11 +42,11 @@ impl Costs {
         Self { self_cost: self.self_cost * by, own: self.own * by, total: self.total * by }
     }
 
-    fn add(&mut self, other: Self) {
+    fn add(&mut self, other: Self, combine: Combine) {
         *self = Self {
-            self_cost: self.self_cost + other.self_cost,
-            own: self.own + other.own,
-            total: self.total + other.total,
+            self_cost: combine.apply(self.self_cost, other.self_cost),
+            own: combine.apply(self.own, other.own),
+            total: combine.apply(self.total, other.total),
         };
     }
 }
@@ -74,12 +74,12 @@ impl TreeNode {
         }
     }
 
-    fn add(&mut self, part: Part) {
-        self.costs.add(part.costs);
+    fn add(&mut self, part: Part, combine: Combine) {
+        self.costs.add(part.costs, combine);
         match self.parts.last_mut().filter(|last| last.node == part.node) {
             Some(last) => {
                 last.fraction += part.fraction;
-                last.costs.add(part.costs);
+                last.costs.add(part.costs, combine);
             }
             None => self.parts.push(part),
         }
@@ -124,7 +124,7 @@ impl Analysis {
             let costs = self.node_costs(node);
             if direction == Direction::BottomUp {
                 let costs = Costs { total: costs.total * self.outermost[node as usize], ..costs };
-                root.add(Part { node, fraction: 1.0, costs });
+                root.add(Part { node, fraction: 1.0, costs }, self.metric().combine);
                 continue;
             }
             let fraction = 1.0
@@ -138,7 +138,10 @@ impl Analysis {
             let ran = costs.total > 0.0
                 || self.graph.outgoing.of(node).iter().any(|call| self.leads_on(*call));
             if fraction > 1e-9 && ran {
-                root.add(Part { node, fraction, costs: costs.scaled(fraction) });
+                root.add(
+                    Part { node, fraction, costs: costs.scaled(fraction) },
+                    self.metric().combine,
+                );
             }
         }
         if direction == Direction::BottomUp {
@@ -183,7 +186,7 @@ impl Analysis {
             };
             let (costs, count) = (part.costs, from.fraction.min(1.0) * self.counts[index] as f64);
             if !self.graph.closes_cycle[index] {
-                child.add(part);
+                child.add(part, self.metric().combine);
                 child.recursive = false;
             }
             child.inlined &= call.inlined;
@@ -222,7 +225,8 @@ impl Analysis {
     fn leads_on(&self, index: u32) -> bool {
         let call = &self.profile.calls[index as usize];
         self.counts[index as usize] > 0
-            || self.flow.call_total[index as usize] > 0.0
+            || self.flow.call_total[index as usize] != 0.0
+            || !self.metric().estimated && self.flow.node_self[call.callee as usize] != 0.0
             || call.inlined
                 && self.graph.outgoing.of(call.callee).iter().any(|inner| self.leads_on(*inner))
     }

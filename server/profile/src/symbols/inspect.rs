@@ -1,5 +1,6 @@
 //! How a binary was built, as far as it tells.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use object::{Object, ObjectSymbol, SymbolKind};
@@ -14,9 +15,10 @@ pub struct Inspection {
     pub units: Vec<Unit>,
     /// The source name of every linked object, also of those without debug information.
     pub objects: Vec<String>,
-    /// The program starts gprof's sampling, so it was linked with `-pg`.
-    pub writes_gmon: bool,
+    /// The global symbols, defined or not, without their versions.
+    pub symbols: BTreeSet<String>,
     pub stripped: bool,
+    pub is_position_independent: bool,
 }
 
 #[derive(Debug, Default)]
@@ -30,10 +32,16 @@ pub struct Unit {
 pub fn inspect(path: &Path) -> Result<Inspection, Error> {
     let bytes = map_file(path)?;
     let binary = Binary::parse(path, &bytes)?;
-    let mut inspection = Inspection { stripped: binary.is_stripped(), ..Inspection::default() };
+    let mut inspection = Inspection {
+        stripped: binary.is_stripped(),
+        is_position_independent: binary.elf.kind() == object::ObjectKind::Dynamic,
+        ..Inspection::default()
+    };
     for symbol in binary.elf.symbols().chain(binary.elf.dynamic_symbols()) {
         let name = symbol.name().unwrap_or_default();
-        inspection.writes_gmon |= name.split('@').next() == Some("__monstartup");
+        inspection
+            .symbols
+            .extend(name.split('@').next().filter(|_| symbol.is_global()).map(str::to_owned));
         if symbol.kind() == SymbolKind::File && !name.is_empty() {
             inspection.objects.push(name.to_owned());
         }

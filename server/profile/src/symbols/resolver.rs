@@ -87,7 +87,7 @@ impl<'a> Resolver<'a> {
     /// The same, but no deeper than one inlined copy of a function.
     fn spot_in(&mut self, address: u64, copy: Option<UnitOffset>) -> Spot {
         let Some(symbol) = self.binary.symbol_at(address) else {
-            let function = Function { name: "(unknown code)".to_owned(), file: None, line: None };
+            let function = Function::named("(unknown code)");
             let function = self.table.builder.functions.intern(function);
             return Spot { node: self.table.builder.node(function), site: None };
         };
@@ -120,7 +120,7 @@ impl<'a> Resolver<'a> {
     fn named(&mut self, symbol: &Symbol) -> FunctionId {
         let file = self.first_file(symbol);
         let function =
-            Function { name: names::display(symbol.name, self.fortran), file, line: None };
+            Function { file, ..Function::named(names::display(symbol.name, self.fortran)) };
         // With no file to tell them apart, two static functions may still share a name.
         let has_namesakes =
             self.originals(symbol.name).iter().filter(|other| other.name == symbol.name).count()
@@ -227,8 +227,12 @@ impl Table {
             .and_then(|name| names::demangle(&name))
             .unwrap_or_else(|| bare.to_string());
         let file = definition.file.map(|path| self.file(&path));
-        let function =
-            self.builder.functions.intern(Function { name, file, line: definition.line });
+        let function = self.builder.functions.intern(Function {
+            name,
+            file,
+            line: definition.line,
+            ..Function::default()
+        });
         self.by_entry.insert(key, function);
         function
     }

@@ -86,9 +86,14 @@ impl Document {
     fn span_of(&self, keys: &[&str]) -> Range<usize> {
         let Ok(root) = DeTable::parse(&self.text) else { return 0..0 };
         let (mut table, mut span) = (Some(root.get_ref()), 0..0);
-        for wanted in keys {
+        // A table's name may hold dots, so only the last key is a path.
+        let path = keys
+            .iter()
+            .enumerate()
+            .flat_map(|(depth, key)| key.splitn(if depth < 2 { 1 } else { 2 }, '.'));
+        for wanted in path {
             let Some((key, value)) =
-                table.and_then(|table| table.iter().find(|(key, _)| key.get_ref() == wanted))
+                table.and_then(|table| table.iter().find(|(key, _)| *key.get_ref() == wanted))
             else {
                 break;
             };

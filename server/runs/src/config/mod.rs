@@ -17,6 +17,7 @@ use crate::{Error, Result, profilers};
 use document::Document;
 pub use plan::Plan;
 pub(crate) use plan::destination;
+pub(crate) use validate::{Checked, inside, is_size, one_of, require};
 
 pub const CONFIG_FILE: &str = "heatline.toml";
 pub(crate) const LOCAL: &str = "local";

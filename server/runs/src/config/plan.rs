@@ -104,6 +104,7 @@ impl Plan {
             &self.name,
             &self.target.host,
             self.flags(),
+            self.recipe().compile(launch),
             self.modules(),
             self.setup(),
             &launch.build,

@@ -5,8 +5,8 @@ use heatline_protocol::config::{Launch, Target};
 
 use crate::profilers;
 
-/// The key at fault, and what is wrong with it.
-type Checked = Result<(), (&'static str, String)>;
+/// The key at fault, such as `time` or `tau.mode`, and what is wrong with it.
+pub(crate) type Checked = Result<(), (&'static str, String)>;
 
 pub(super) fn target(target: &Target) -> Checked {
     let schedulers: Vec<&str> =
@@ -43,15 +43,9 @@ pub(super) fn launch(launch: &Launch) -> Checked {
         is_time,
         "write the time limit as HH:MM:SS, such as \"00:10:00\"; schedulers disagree on other forms",
     )?;
-    let is_memory = |memory: &String| {
-        let number = memory
-            .trim_end_matches(['B', 'b'])
-            .strip_suffix(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']);
-        memory == "0" || number.is_some_and(|number| number.parse::<u32>().is_ok())
-    };
     require(
         "memory",
-        launch.memory.iter().all(is_memory),
+        launch.memory.iter().all(|memory| memory == "0" || is_size(memory)),
         "write a whole number and a unit, such as \"16G\" or \"500M\"",
     )?;
     require(
@@ -79,7 +73,14 @@ pub(super) fn launch(launch: &Launch) -> Checked {
     single_lines("queue", &launch.queue)?;
     single_lines("directives", launch.directives.iter().flatten())?;
     poll(launch.poll)?;
+    profilers::all().iter().try_for_each(|recipe| recipe.validate(launch))?;
     no_nul(launch)
+}
+
+pub(crate) fn is_size(text: &str) -> bool {
+    let number =
+        text.trim_end_matches(['B', 'b']).strip_suffix(['K', 'M', 'G', 'T', 'k', 'm', 'g', 't']);
+    number.is_some_and(|number| number.parse::<u32>().is_ok())
 }
 
 /// The length of an HH:MM:SS time limit.
@@ -96,11 +97,11 @@ pub(super) fn seconds(time: &str) -> Option<u32> {
     }
 }
 
-fn require(key: &'static str, holds: bool, problem: &str) -> Checked {
+pub(crate) fn require(key: &'static str, holds: bool, problem: &str) -> Checked {
     if holds { Ok(()) } else { Err((key, problem.to_owned())) }
 }
 
-fn one_of(key: &'static str, value: &Option<String>, choices: &[&str]) -> Checked {
+pub(crate) fn one_of(key: &'static str, value: &Option<String>, choices: &[&str]) -> Checked {
     let Some(value) = value else { return Ok(()) };
     let problem = format!(
         "this version of heatline has no {key} {value:?}; choose from: {}",
@@ -118,7 +119,10 @@ fn single_lines<'a>(key: &'static str, values: impl IntoIterator<Item = &'a Stri
     )
 }
 
-fn inside<'a>(key: &'static str, paths: impl IntoIterator<Item = &'a String>) -> Checked {
+pub(crate) fn inside<'a>(
+    key: &'static str,
+    paths: impl IntoIterator<Item = &'a String>,
+) -> Checked {
     let is_inside =
         |path: &String| !path.starts_with('/') && !path.split(['/', '\\']).any(|part| part == "..");
     require(

@@ -72,7 +72,7 @@ impl Evidence<'_> {
         self.no_swallowed_error()?;
         let Some(binary) = self.binary else { return Ok(Vec::new()) };
         let (program, recipe) = (self.plan.executable(), self.plan.recipe());
-        let flags = recipe.flags().join(" ");
+        let flags = recipe.instrumentation(&self.plan.launch);
         let remedy = match &self.plan.launch.build {
             Some(_) => format!(
                 "heatline adds {flags} to compilers that the build calls by name. One with an absolute path passes it \
@@ -87,7 +87,7 @@ impl Evidence<'_> {
                 "{program} is stripped, so it has no names and no line tables. Take the stripping out of the build"
             ));
         }
-        if let Some(problem) = recipe.link_problem(binary) {
+        if let Some(problem) = recipe.link_problem(&self.plan.launch, binary) {
             return Err(format!("{program} is not instrumented: it {problem}. {remedy}"));
         }
         if !binary.units.iter().any(|unit| unit.has_lines && is_compiled(unit)) {
@@ -172,7 +172,7 @@ impl Evidence<'_> {
         let shimmed: BTreeSet<String> =
             compiles(self.history).filter_map(|compile| compile.source).collect();
         let is_instrumented = |unit: &Unit| match recorded_flags(unit) {
-            Some(flags) => self.plan.recipe().instruments(&flags),
+            Some(flags) => self.plan.recipe().instruments(&self.plan.launch, &flags),
             None => self.in_tree(&unit.path).is_none() || shimmed.contains(&unit.path),
         };
         let own = self.own_units(binary);

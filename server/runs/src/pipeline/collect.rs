@@ -1,10 +1,12 @@
-//! Bringing the results home, and judging how whole they are.
+//! Bringing the results home.
+
+mod judge;
 
 use std::collections::BTreeMap;
 use std::path::Path;
 
 use heatline_cluster::{Error as ClusterError, RemotePath, quote};
-use heatline_protocol::run::{Completeness, State};
+use heatline_protocol::run::State;
 
 use super::wait::describe;
 use super::{Driver, Flow};
@@ -168,44 +170,6 @@ impl Driver<'_> {
             self.reporter.note(format!("outputs are in {}", into.display()));
         }
         Ok(missing)
-    }
-
-    fn judge_profile(
-        &self,
-        state: State,
-        statuses: &BTreeMap<u32, RankStatus>,
-        warnings: &mut Vec<String>,
-    ) -> Result<Completeness, String> {
-        let raw = self.folder.raw();
-        let is_profile = |entry: &std::fs::DirEntry| {
-            entry.path().extension().is_none_or(|ending| ending != "status")
-        };
-        if !raw.read_dir().into_iter().flatten().flatten().any(|entry| is_profile(&entry)) {
-            return Err(self.plan.recipe().absence().to_owned());
-        }
-        let reading =
-            heatline_profile::read(std::slice::from_ref(&raw), Some(&self.folder.executable()))
-                .map_err(|error| error.to_string())?;
-        let present: Vec<u32> = reading.profile.rank_totals().map(|(rank, _)| rank).collect();
-        let expected = 0..self.plan.launch.ranks.unwrap_or(1);
-        let missing: Vec<u32> =
-            expected.filter(|rank| present.binary_search(rank).is_err()).collect();
-        if !missing.is_empty() {
-            warnings.push(format!(
-                "the profile lacks rank {}; {}",
-                some_of(&missing),
-                self.plan.recipe().absence()
-            ));
-        }
-        let ran_to_its_end =
-            |rank: &u32| statuses.get(rank).is_some_and(|status| status.exit < 128);
-        let was_stopped = state == State::Cancelled
-            || state != State::Done && !present.iter().all(ran_to_its_end);
-        Ok(if missing.is_empty() && !was_stopped && !reading.partial {
-            Completeness::Complete
-        } else {
-            Completeness::Partial
-        })
     }
 
     /// glibc does not notice that it could not write a profile.

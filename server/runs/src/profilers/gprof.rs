@@ -1,4 +1,5 @@
 use heatline_profile::Inspection;
+use heatline_protocol::config::Launch;
 
 use super::{RankTime, Recipe};
 
@@ -20,25 +21,27 @@ impl Recipe for Gprof {
         &[("save-gmon.c", include_str!("save-gmon.c"))]
     }
 
-    fn prepare(&self) -> &'static str {
+    fn after_build(&self, _: &Launch) -> String {
         "# This library saves gmon.out when the time limit or a cancel ends the program.\n\
          hl_cc=$(type -P gcc || type -P cc)\n\
          \"$hl_cc\" -shared -fPIC -O1 save-gmon.c -o lib/libheatline-gmon.so -ldl -pthread &>save-gmon.log ||\n    \
-         echo 'there is no working gcc or cc, so a job that is stopped early will leave no profile' >>check/warnings"
+         echo 'there is no working gcc or cc, so a job that is stopped early will leave no profile' >>check/warnings".to_owned()
     }
 
-    fn before_rank(&self) -> &'static str {
+    fn before_rank(&self, _: &Launch) -> String {
         "# The path is absolute because the program may change directory.\n\
          export GMON_OUT_PREFIX=$hl_run/profile/gmon.out.rank-$hl_rank\n\
          [[ -f $hl_run/lib/libheatline-gmon.so ]] && hl_preload+=' libheatline-gmon.so'"
+            .to_owned()
     }
 
-    fn instruments(&self, flags: &[&str]) -> bool {
+    fn instruments(&self, _: &Launch, flags: &[&str]) -> bool {
         flags.iter().any(|flag| ["-p", "-pg", "-fprofile"].contains(flag))
     }
 
-    fn link_problem(&self, binary: &Inspection) -> Option<&'static str> {
-        (!binary.writes_gmon).then_some("was not linked with -pg, so it would write no profile")
+    fn link_problem(&self, _: &Launch, binary: &Inspection) -> Option<&'static str> {
+        (!binary.symbols.contains("__monstartup"))
+            .then_some("was not linked with -pg, so it would write no profile")
     }
 
     fn library_warning(&self) -> Option<&'static str> {

@@ -1,11 +1,21 @@
 //! Profiler recipes. Each builds commands and judges results, and does no I/O.
 
 mod gprof;
+mod scorep;
+mod tau;
 
-use heatline_profile::Inspection;
+use heatline_profile::{Inspection, Reading};
+use heatline_protocol::config::Launch;
+
+use crate::config::Checked;
 
 /// The first is the default.
-const RECIPES: [&dyn Recipe; 2] = [&gprof::Gprof, &Unprofiled];
+const RECIPES: &[&dyn Recipe] =
+    &[&gprof::Gprof, &tau::Tau, &scorep::SCOREP, &scorep::SCALASCA, &Unprofiled];
+
+pub(crate) fn all() -> &'static [&'static dyn Recipe] {
+    RECIPES
+}
 
 pub(crate) fn names() -> Vec<&'static str> {
     RECIPES.iter().map(|recipe| recipe.name()).collect()
@@ -14,7 +24,7 @@ pub(crate) fn names() -> Vec<&'static str> {
 pub(crate) fn named(name: Option<&str>) -> &'static dyn Recipe {
     let is_named =
         |recipe: &&dyn Recipe| name.is_some_and(|name| name.eq_ignore_ascii_case(recipe.name()));
-    RECIPES.into_iter().find(is_named).unwrap_or(RECIPES[0])
+    RECIPES.iter().copied().find(is_named).unwrap_or(RECIPES[0])
 }
 
 /// What a profile holds of one rank, beside what the system says that the rank used.
@@ -23,6 +33,7 @@ pub(crate) struct RankTime {
     pub cpu: f64,
 }
 
+/// All shell text sees `$hl_run`, the run's folder. What lies in `$hl_run/profile` comes home.
 pub(crate) trait Recipe: Sync {
     fn name(&self) -> &'static str;
 
@@ -30,9 +41,25 @@ pub(crate) trait Recipe: Sync {
         true
     }
 
+    /// What the types of its options cannot say.
+    fn validate(&self, _launch: &Launch) -> Checked {
+        Ok(())
+    }
+
+    /// The commands that must be on the target's `PATH`.
+    fn programs(&self, _launch: &Launch) -> Vec<&'static str> {
+        Vec::new()
+    }
+
     /// Appended to every compile and link.
     fn flags(&self) -> &'static [&'static str] {
-        &[]
+        &["-g"]
+    }
+
+    /// The shell lines by which a shim runs the compiler `$real`, called `$name`, with `"$@"`.
+    /// `$makes` is `object`, `library` or `program`; `$is_probe` is set while a build system configures.
+    fn compile(&self, _launch: &Launch) -> String {
+        "\"$real\" \"$@\"".to_owned()
     }
 
     /// Files for the run's folder, by name.
@@ -40,23 +67,44 @@ pub(crate) trait Recipe: Sync {
         &[]
     }
 
-    /// Shell lines for the end of the build, in the run's folder.
-    fn prepare(&self) -> &'static str {
-        ""
+    /// Shell lines before the build, in the project's folder on the target. They may `hl_fail`.
+    fn before_build(&self, _launch: &Launch) -> String {
+        String::new()
     }
 
-    /// Shell lines before each rank starts. They see `$hl_run` and `$hl_rank`, and may add to `$hl_preload`.
-    fn before_rank(&self) -> &'static str {
-        ""
+    /// Shell lines for the end of the build, in the run's folder.
+    fn after_build(&self, _launch: &Launch) -> String {
+        String::new()
+    }
+
+    /// Shell lines before each rank starts. They see `$hl_rank`, may add to `$hl_preload`, and may
+    /// put a command before `"$@"`.
+    fn before_rank(&self, _launch: &Launch) -> String {
+        String::new()
+    }
+
+    /// Shell lines after each rank has ended.
+    fn after_rank(&self, _launch: &Launch) -> String {
+        String::new()
+    }
+
+    /// Shell lines at the end of the job. `launcher` before a command runs it once for each rank.
+    fn after_ranks(&self, _launch: &Launch, _launcher: &str) -> String {
+        String::new()
     }
 
     /// Whether the flags that GCC recorded for a unit instrument it.
-    fn instruments(&self, _flags: &[&str]) -> bool {
+    fn instruments(&self, _launch: &Launch, _flags: &[&str]) -> bool {
         true
     }
 
+    /// What the shims give to a compiler, in a few words.
+    fn instrumentation(&self, _launch: &Launch) -> String {
+        self.flags().join(" ")
+    }
+
     /// Why the linked program cannot be profiled.
-    fn link_problem(&self, _binary: &Inspection) -> Option<&'static str> {
+    fn link_problem(&self, _launch: &Launch, _binary: &Inspection) -> Option<&'static str> {
         None
     }
 
@@ -65,9 +113,24 @@ pub(crate) trait Recipe: Sync {
         None
     }
 
+    /// The ranks that a whole profile holds.
+    fn recorded_ranks(&self, launch: &Launch) -> Vec<u32> {
+        (0..launch.ranks.unwrap_or(1)).collect()
+    }
+
+    /// Whether a rank that exited with this status ran to the program's own end.
+    fn ran_to_its_end(&self, status: i32) -> bool {
+        status < 128
+    }
+
     /// Why a run may have left no profile.
     fn absence(&self) -> &'static str {
         ""
+    }
+
+    /// What the launch asked for and the profile does not hold.
+    fn lack(&self, _launch: &Launch, _reading: &Reading) -> Option<String> {
+        None
     }
 
     /// Warnings about time that the profile lacks.
@@ -86,4 +149,35 @@ impl Recipe for Unprofiled {
     fn records(&self) -> bool {
         false
     }
+
+    fn flags(&self) -> &'static [&'static str] {
+        &[]
+    }
+}
+
+/// Exports a variable: the option's value, else the one that the user has exported, else the default.
+fn export(name: &str, option: Option<impl ToString>, default: &str) -> String {
+    match option {
+        Some(value) => format!("export {name}={}\n", heatline_cluster::quote(&value.to_string())),
+        None if default.is_empty() => String::new(),
+        None => format!("export {name}=${{{name}-{default}}}\n"),
+    }
+}
+
+/// Stops the build where a file that an option names has not been sent.
+fn require_file(key: &str, file: Option<&str>) -> String {
+    let check = |file| {
+        let problem =
+            format!("the project has no {file}, which `{key}` names; is it ignored by git?");
+        format!(
+            "[[ -f {} ]] || hl_fail {}\n",
+            heatline_cluster::quote(file),
+            heatline_cluster::quote(&problem)
+        )
+    };
+    file.map(check).unwrap_or_default()
+}
+
+fn is_mode(mode: Option<&String>, wanted: &str) -> bool {
+    mode.is_some_and(|mode| mode.eq_ignore_ascii_case(wanted))
 }

@@ -19,6 +19,11 @@ hl_load_modules() {
     done
 }
 
+hl_need_profiler() {
+    type -P "$1" >/dev/null ||
+        hl_fail "there is no $1 on the target. Add its module to \`modules\`, or choose another profiler"
+}
+
 # GNU, LLVM, MPI and HDF5 wrappers, Intel, NVIDIA, Cray, AMD, Arm, IBM and Fujitsu.
 hl_compilers=(
     cc c++ gcc g++ gfortran f77 f95 clang clang++ flang flang-new

@@ -3,6 +3,8 @@
 //! The user's own shell text goes through `eval`, so that a syntax error cannot swallow the script.
 //! On the target a project has `trees/NAME/`, where builds stay incremental, and `runs/ID/`.
 
+mod wrappers;
+
 use heatline_cluster::schedulers::Scheduler;
 use heatline_cluster::{expanding, quote};
 
@@ -15,11 +17,10 @@ pub(crate) fn run_files(
     plan: &Plan,
     scheduler: Option<&dyn Scheduler>,
 ) -> Vec<(&'static str, String)> {
-    let shim = format!("#!/bin/bash\nflags=({})\n{}", words(plan.flags()), include_str!("shim.sh"));
     let own = [
         ("library.sh", include_str!("library.sh").to_owned()),
-        ("shim.sh", shim),
-        ("rank.sh", rank_script(plan)),
+        ("shim.sh", wrappers::shim_script(plan)),
+        ("rank.sh", wrappers::rank_script(plan)),
         (JOB_SCRIPT, job_script(plan, scheduler)),
     ];
     own.into_iter()
@@ -39,6 +40,10 @@ pub(crate) fn build_script(plan: &Plan) -> String {
     ));
     script.line("cd \"$hl_tree/src\" || exit");
     script.environment(plan);
+    for program in plan.recipe().programs(launch) {
+        script.line(format!("hl_need_profiler {program}"));
+    }
+    script.line(plan.recipe().before_build(launch).trim_end());
     if let Some(build) = &launch.build {
         script.line("(");
         script.line(format!("hl_use_shims {}", words(launch.compilers.iter().flatten())));
@@ -68,7 +73,7 @@ pub(crate) fn build_script(plan: &Plan) -> String {
         script.line("ln -s \"$hl_found\" \"$hl_run/check/executable\" || exit");
     }
     script.line("cd \"$hl_run\" || exit");
-    script.line(plan.recipe().prepare());
+    script.line(plan.recipe().after_build(launch).trim_end());
     script.0
 }
 
@@ -132,33 +137,11 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     let stdin = quote(launch.stdin.as_deref().unwrap_or("/dev/null"));
     script.line(format!("hl_find {program}"));
     script.line(format!("{launcher}/bin/bash \"$hl_run/rank.sh\" \"$hl_found\" {args} <{stdin}"));
+    let after = plan.recipe().after_ranks(launch, launcher);
+    if !after.is_empty() {
+        script.line(format!("hl_status=$?\n{}\nexit $hl_status", after.trim_end()));
+    }
     script.0
-}
-
-/// Runs one rank, and leaves its exit status and CPU time beside its profile.
-fn rank_script(plan: &Plan) -> String {
-    // Under mpirun, Slurm's own number is that of the daemon on each node.
-    let rank =
-        "${OMPI_COMM_WORLD_RANK:-${PMIX_RANK:-${PMI_RANK:-${PALS_RANKID:-${SLURM_PROCID:-0}}}}}";
-    let is_launched = plan.launch.ranks.is_some() || plan.launcher().is_some();
-    format!(
-        r#"#!/bin/bash
-hl_run=${{0%/*}} hl_rank={rank} hl_preload=
-[[ -f $hl_run/lib/preload ]] && hl_preload=$(<"$hl_run/lib/preload")
-{before_rank}
-# Output comes a line at a time, as on a terminal, rather than when a buffer fills.
-export GFORTRAN_UNBUFFERED_PRECONNECTED=${{GFORTRAN_UNBUFFERED_PRECONNECTED:-y}}
-type -P stdbuf >/dev/null && set -- stdbuf -oL "$@"
-trap : TERM INT
-# Preloads go by bare name, since LD_PRELOAD cannot hold a path with a space.
-LD_LIBRARY_PATH=$hl_run/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}} LD_PRELOAD=$LD_PRELOAD$hl_preload "$@"
-hl_status=$?
-{{ echo $hl_status; times; }} >"$hl_run/profile/rank-$hl_rank.status"
-exit $hl_status
-"#,
-        rank = if is_launched { rank } else { "0" },
-        before_rank = plan.recipe().before_rank(),
-    )
 }
 
 /// A command that loads a plan's modules, for use before the run's folder exists.

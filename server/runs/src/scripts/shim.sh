@@ -1,6 +1,6 @@
-# shellcheck shell=bash disable=SC2154
-# Stands in for a compiler: appends $flags, and logs how each source fared. CMake remembers this
-# path and calls it from any environment, so the flags are written above rather than passed in.
+# shellcheck shell=bash disable=SC2034,SC2154
+# Stands in for a compiler: appends $flags, runs hl_compile, and logs how each source fared. CMake
+# remembers this path and calls it from any environment, so those two are written above.
 shims=${0%/*} name=${0##*/}
 
 real=
@@ -23,7 +23,7 @@ if [[ $name == strip ]]; then
     exit 0
 fi
 
-kept=() sources=() output='' level='' has_input='' previous=''
+kept=() sources=() output='' level='' has_input='' previous='' makes=program is_probe=''
 for argument; do
     case $previous in
     -o) output=$argument ;;
@@ -32,6 +32,8 @@ for argument; do
         -E | -M | -MM | -show* | --show* | -compile[-_]info | -link[-_]info | -print-* | --version | -dump[vm]*)
             exec "$real" "$@" ;;
         -O*) level=$argument ;;
+        -c | -S | -fsyntax-only) makes=object ;;
+        -shared | -r) [[ $makes == object ]] || makes=library ;;
         -o?*) output=${argument#-o} ;;
         # These would undo the instrumentation, or take the lines out of the program.
         -s | -fomit-frame-pointer | -gsplit-dwarf | -gno-record-gcc-switches) ((${#flags[@]})) && continue ;;
@@ -52,7 +54,10 @@ done
 [[ $has_input ]] || exec "$real" "$@"
 for argument in "${flags[@]}"; do [[ $argument == -O* ]] && level=$argument; done
 
-"$real" "${kept[@]}" "${flags[@]}"
+# CMake and Autoconf run what they build, and learn of the compiler from its output.
+[[ $PWD/ == */CMakeFiles/* || " $* " =~ conftest|CMake[A-Za-z]*Compiler|cmTC_ ]] && is_probe=yes
+
+hl_compile "${kept[@]}" "${flags[@]}"
 status=$?
 ((${#sources[@]})) || sources=('')
 for source in "${sources[@]}"; do

@@ -9,7 +9,7 @@ use heatline_protocol::viewer::{Flame, FlameFunction};
 
 use super::Showing;
 use super::showing::tidy;
-use crate::Result;
+use crate::{Error, Result};
 
 /// More boxes than this make a page slow to open.
 const MOST_BOXES: usize = 200_000;
@@ -19,6 +19,11 @@ impl Showing {
     /// The boxes above and below `focus` that are wide enough to see when it spans `pixels`.
     /// With no width, as many as a page can hold.
     pub fn flame(&self, focus: Option<&str>, pixels: Option<u32>) -> Result<Flame> {
+        if self.summary().metric.combine.is_some() {
+            return Err(Error::Usage(
+                "a minimum or maximum has no flame graph; choose another metric".to_owned(),
+            ));
+        }
         let path = focus.map(|id| self.path(View::TopDown, id)).transpose()?.unwrap_or_default();
         let whole = path.last().map_or(self.analysis.total(), |node| node.costs.total);
         let mut thinnest =

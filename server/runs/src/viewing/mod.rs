@@ -1,8 +1,10 @@
 //! A profile in the project's terms: its files, its text as it now is, and the protocol's rows.
 
+mod choice;
 mod edits;
 mod flame;
 mod mapping;
+mod ranks;
 mod showing;
 mod trees;
 
@@ -10,7 +12,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use heatline_profile::{FileId, PathMap, Profile, Reading};
+use heatline_profile::{FileId, Filter, PathMap, Profile, Reading};
 use heatline_protocol::run::Completeness;
 
 use crate::pipeline::rank_statuses;
@@ -18,6 +20,7 @@ use crate::profilers::RankTime;
 use crate::store::{Snapshot, is_active};
 use crate::text::some_of;
 use crate::{Error, Project, Result};
+pub use choice::Choice;
 pub use edits::LineMap;
 pub use showing::{Details, Relative, Showing};
 pub use trees::TreeRow;
@@ -33,6 +36,7 @@ pub struct Loaded {
     /// `None` for a profile that is not stored, whose sources are the files as they are.
     snapshot: Option<Snapshot>,
     warnings: Vec<String>,
+    filter: Option<Filter>,
 }
 
 impl Loaded {
@@ -50,8 +54,9 @@ impl Loaded {
             return Err(Error::Failed(format!("run {run} has no profile: {why}")));
         }
         let exe = Some(folder.executable()).filter(|exe| exe.exists());
-        // Named files are searched further for the start of a report than those of a folder.
-        let raw = if exe.is_some() { vec![folder.raw()] } else { files_of(&folder.raw())? };
+        // A named file is searched further for the start of a report than those of a folder.
+        let raw = Some(files_of(&folder.raw())?).filter(|files| files.len() == 1);
+        let raw = raw.unwrap_or_else(|| vec![folder.raw()]);
         let reading = heatline_profile::read(&raw, exe.as_deref())?;
         let snapshot = folder.snapshot()?;
         let mut warnings = record.warnings.clone();
@@ -68,10 +73,17 @@ impl Loaded {
             let statuses = rank_statuses(&folder.raw());
             let time =
                 |(rank, sampled)| Some(RankTime { sampled, cpu: statuses.get(&rank)?.cpu_seconds });
-            let review = plan
-                .recipe()
-                .review(&reading.profile.rank_totals().filter_map(time).collect::<Vec<_>>());
+            let review = plan.recipe().review(
+                &reading.profile.rank_totals().into_iter().filter_map(time).collect::<Vec<_>>(),
+            );
             warnings.extend(reading.warnings.into_iter().chain(review).chain(mapping_warnings));
+        }
+        if let Some(filter) = &reading.filter {
+            // Like all that is derived, the file may be deleted, and the store may be read-only.
+            let path = folder.path.join("filter.txt");
+            let is_kept = std::fs::write(&path, &filter.text).is_ok();
+            let ready = project.relative(&path).filter(|_| is_kept);
+            warnings.push(offer(filter, reading.profile.format, ready));
         }
         let profile = Arc::new(reading.profile);
         Ok(Self {
@@ -81,6 +93,7 @@ impl Loaded {
             paths,
             snapshot: Some(snapshot),
             warnings,
+            filter: reading.filter,
         })
     }
 
@@ -96,6 +109,7 @@ impl Loaded {
             paths,
             snapshot: None,
             warnings,
+            filter: reading.filter,
         };
 
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
@@ -125,6 +139,24 @@ impl Loaded {
         &self.warnings
     }
 
+    /// What to say of a profile that is not stored, beside its warnings.
+    fn filter_offer(&self) -> Option<String> {
+        self.filter
+            .as_ref()
+            .filter(|_| self.run.is_none())
+            .map(|filter| offer(filter, self.format(), None))
+    }
+
+    /// The profiler's file that leaves out the functions that are too short to measure.
+    pub fn filter(&self) -> Result<&str> {
+        self.filter.as_ref().map(|filter| filter.text.as_str()).ok_or_else(|| {
+            Error::Failed(
+                "this profile needs no filter: no short, often-called timers dominate it"
+                    .to_owned(),
+            )
+        })
+    }
+
     /// The project's files that the profile names.
     pub fn project_files(&self) -> impl Iterator<Item = &str> {
         self.paths.iter().flatten().map(String::as_str)
@@ -151,6 +183,23 @@ impl Loaded {
             .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_SOURCE)?;
         Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
     }
+}
+
+fn offer(filter: &Filter, format: &str, ready: Option<String>) -> String {
+    let key = if format == "tau" {
+        "`select` in [launch.NAME.tau]"
+    } else {
+        "`filter` in [launch.NAME.scorep]"
+    };
+    let source = ready
+        .map_or("`heatline export --format filter` writes a filter; put it".to_owned(), |path| {
+            format!("A filter is ready in {path}; copy it")
+        });
+    format!(
+        "timing {} short calls has distorted this profile: {}. {source} into the project, and name it as {key}",
+        filter.calls,
+        some_of(&filter.functions)
+    )
 }
 
 fn files_of(folder: &Path) -> Result<Vec<std::path::PathBuf>> {

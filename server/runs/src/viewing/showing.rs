@@ -6,12 +6,12 @@ use std::sync::Arc;
 use heatline_profile::{Analysis, Costs, FileId, FunctionId, FunctionRow, LineRow, Link};
 use heatline_protocol::make;
 use heatline_protocol::report::{
-    CallSite, Heat, Metric, Precision, Report, Row, Spread, Summary, View,
+    CallSite, Combine, Heat, Metric, Precision, Report, Row, Summary, View,
 };
 
-use super::{LineMap, Loaded};
-use crate::text::some_of;
-use crate::{Error, Result};
+use super::ranks::{split, spread_over};
+use super::{Choice, LineMap, Loaded};
+use crate::Result;
 
 pub struct Showing {
     pub loaded: Arc<Loaded>,
@@ -33,49 +33,54 @@ pub struct Details {
 }
 
 /// A caller at its call, or a callee at its definition.
+#[derive(Default)]
 pub struct Relative {
     pub name: String,
     pub place: Option<CallSite>,
     pub total: f64,
+    /// Zero where they were not counted.
     pub calls: u64,
+    pub inlined: bool,
 }
 
 impl Showing {
     pub fn new(loaded: Arc<Loaded>, metric: Option<&str>, rank: Option<u32>) -> Result<Self> {
+        Self::chosen(loaded, Choice { metric, rank, ..Choice::default() })
+    }
+
+    pub fn chosen(loaded: Arc<Loaded>, choice: Choice) -> Result<Self> {
         let profile = &loaded.profile;
-        if let Some(metric) =
-            metric.filter(|metric| !metric.eq_ignore_ascii_case(profile.metric.name))
-        {
-            return Err(Error::Usage(format!(
-                "this profile has no metric {metric:?}; it has: {}",
-                profile.metric.name
-            )));
-        }
         let nothing_maps = loaded.paths.iter().all(Option::is_none);
         let in_project: Vec<bool> =
             loaded.paths.iter().map(|path| path.is_some() || nothing_maps).collect();
-        let ranks: Vec<u32> = profile.rank_totals().map(|(rank, _)| rank).collect();
-        let analysis = Analysis::new(profile.clone(), &in_project, rank).ok_or_else(|| {
-            Error::Usage(format!(
-                "this profile has no rank {}; it has: {}",
-                rank.unwrap_or(0),
-                some_of(&ranks)
-            ))
-        })?;
-        let metric = make!(Metric {
-            name: profile.metric.name.to_owned(),
-            unit: profile.metric.unit.to_owned()
+        let analysis = Analysis::new(profile.clone(), &in_project, choice.scope(profile)?)?;
+        let (ranks, threads) = choice.check(&analysis)?;
+        let listed =
+            profile.metrics().filter(|metric| !metric.empty || *metric == analysis.metric());
+        let negative =
+            analysis.functions().iter().map(|row| row.costs.self_cost.min(0.0)).sum::<f64>();
+        let negative = (negative < -0.001 * analysis.total()).then(|| {
+            "some values are below zero, as the profiler recorded them: a counter wrapped, or a callee was given more than its caller".to_owned()
         });
         let summary = make!(Summary {
             run: loaded.run.clone(),
             format: profile.format.to_owned(),
-            metrics: vec![metric.clone()],
-            metric,
+            metric: metric(analysis.metric()),
+            metrics: listed.map(metric).collect(),
             total: tidy(analysis.total()),
-            ranks: ranks.len() as u32,
-            rank,
-            estimated: profile.estimated,
-            warnings: loaded.warnings.clone(),
+            ranks,
+            rank: choice.rank,
+            threads: Some(threads).filter(|threads| *threads > 1),
+            thread: choice.thread,
+            split: analysis.split().map(split),
+            estimated: analysis.metric().estimated,
+            warnings: loaded
+                .warnings
+                .iter()
+                .cloned()
+                .chain(loaded.filter_offer())
+                .chain(negative)
+                .collect(),
         });
 
         let mut by_id = vec![(Vec::new(), Vec::new()); profile.files().len()];
@@ -92,7 +97,9 @@ impl Showing {
         let by_file = (0..).zip(by_id).filter(|(file, _)| in_project[*file as usize]);
         let by_file =
             by_file.map(|(file, indices)| (loaded.file_name(file).to_owned(), indices)).collect();
-        Ok(Self { loaded, analysis, summary, by_file })
+        let mut showing = Self { loaded, analysis, summary, by_file };
+        showing.summary.imbalance = showing.imbalance();
+        Ok(showing)
     }
 
     pub fn summary(&self) -> &Summary {
@@ -104,12 +111,15 @@ impl Showing {
         let mut summary = self.summary.clone();
         let rows = match view {
             View::TopDown | View::BottomUp => self.tree(view, top, &mut summary.warnings),
-            View::Ranks if summary.rank.is_some() => self
-                .page(view, 0, usize::MAX)
-                .0
-                .into_iter()
-                .filter(|row| row.rank == summary.rank)
-                .collect(),
+            View::Ranks | View::Threads => {
+                let mut rows = self.page(view, 0, usize::MAX).0;
+                rows.retain(|row| summary.rank.is_none_or(|rank| row.rank == Some(rank)));
+                rows.retain(|row| {
+                    summary.thread.zip(row.thread).is_none_or(|(shown, thread)| shown == thread)
+                });
+                rows.truncate(if top == 0 { usize::MAX } else { top });
+                rows
+            }
             _ => self.page(view, 0, if top == 0 { usize::MAX } else { top }).0,
         };
         make!(Report { summary, view, rows })
@@ -129,25 +139,14 @@ impl Showing {
             View::Functions => {
                 page(self.analysis.functions(), offset, limit, |row| self.function_row(row))
             }
+            // These are the lists that a rank or thread is chosen from, so they have them all.
             View::Ranks => {
-                // This is the list that a rank is chosen from, so it has them all.
-                let mut ranks: Vec<_> = self
-                    .loaded
-                    .profile
-                    .rank_totals()
-                    .map(|(rank, total)| (rank, tidy(total)))
-                    .collect();
-                ranks.sort_by(|a, b| b.1.total_cmp(&a.1));
-                page(&ranks, offset, limit, |&(rank, total)| {
-                    make!(Row {
-                        name: format!("rank {rank}"),
-                        rank: Some(rank),
-                        self_cost: total,
-                        own: total,
-                        total
-                    })
-                })
+                page(&self.member_rows(self.analysis.ranks()), offset, limit, Row::clone)
             }
+            View::Threads => {
+                page(&self.member_rows(self.analysis.threads_of_ranks()), offset, limit, Row::clone)
+            }
+            View::Events => page(&self.event_rows(), offset, limit, Row::clone),
             _ => page(self.analysis.lines(), offset, limit, |row| self.line_row(row)),
         }
     }
@@ -179,8 +178,22 @@ impl Showing {
             heat.sort_by_key(|heat| heat.row.line);
             heat
         };
+        let mut lines =
+            in_order(&mut lines.iter().map(|index| self.line_row(&self.analysis.lines()[*index])));
+        // Several regions, or the instances of a template, may begin on one line.
+        lines.dedup_by(|colder, heat| {
+            let is_same = colder.row.line == heat.row.line && self.summary.split.is_some();
+            if is_same {
+                let (row, colder_row) = (&mut heat.row, &colder.row);
+                (row.self_cost, row.own) =
+                    (tidy(row.self_cost + colder_row.self_cost), tidy(row.own + colder_row.own));
+                row.total = row.total.max(colder_row.total).max(row.own);
+                heat.intensity = (heat.intensity + colder.intensity).min(1.0);
+            }
+            is_same
+        });
         (
-            in_order(&mut lines.iter().map(|index| self.line_row(&self.analysis.lines()[*index]))),
+            lines,
             in_order(
                 &mut functions
                     .iter()
@@ -209,6 +222,7 @@ impl Showing {
             place: self.call_site(link.site),
             total: link.total,
             calls: link.calls,
+            inlined: link.inlined,
         };
         let mut callees: Vec<Relative> = Vec::new();
         let mut links = self.analysis.callees(function.function);
@@ -225,6 +239,7 @@ impl Showing {
                 place: self.call_site(file.zip(line)),
                 total,
                 calls,
+                inlined: same.iter().all(|link| link.inlined),
             });
         }
         callees.sort_by(|a, b| b.total.total_cmp(&a.total));
@@ -239,26 +254,27 @@ impl Showing {
     fn follow(&self, mut row: Row, edits: &LineMap) -> Option<Heat> {
         let moved = Some(edits.follow(row.line?)).filter(|moved| !moved.deleted)?;
         row.line = Some(moved.line);
+        row.end_line = row.end_line.map(|line| edits.follow(line).line.max(moved.line));
         let hottest =
             self.analysis.lines().first().map_or(0.0, |line| line.costs.own).max(f64::MIN_POSITIVE);
         Some(make!(Heat { intensity: tidy(row.own / hottest).min(1.0), row, stale: moved.stale }))
     }
 
-    fn line_row(&self, line: &LineRow) -> Row {
+    pub(super) fn line_row(&self, line: &LineRow) -> Row {
         let mut row = self.row(line.function, line.costs);
         if let Some((file, number)) = line.site {
             (row.file, row.line) = (Some(self.loaded.file_name(file).to_owned()), Some(number));
-            row.precision = Some(Precision::Line);
+            (row.precision, row.end_line) = (Some(Precision::Line), None);
         }
         row.calls = self.analysis.function(line.function).and_then(|function| function.calls);
-        row.spread = line.spread.map(spread);
+        spread_over(&mut row, line.spread);
         row
     }
 
     fn function_row(&self, function: &FunctionRow) -> Row {
         let mut row = self.row(function.function, function.costs);
-        (row.calls, row.recursive_calls, row.spread) =
-            (function.calls, function.recursive_calls, function.spread.map(spread));
+        (row.calls, row.recursive_calls) = (function.calls, function.recursive_calls);
+        spread_over(&mut row, function.spread);
         row.inlined = function.inlined.then_some(true);
         row
     }
@@ -269,7 +285,12 @@ impl Showing {
             name: self.loaded.profile.function_name(function).to_owned(),
             file: file.map(|file| self.loaded.file_name(file).to_owned()),
             line,
-            precision: Some(Precision::Function),
+            end_line: self.loaded.profile.last_line(function),
+            precision: Some(if self.loaded.profile.is_region(function) {
+                Precision::Region
+            } else {
+                Precision::Function
+            }),
             self_cost: tidy(costs.self_cost),
             own: tidy(costs.own),
             total: tidy(costs.total),
@@ -283,16 +304,21 @@ impl Showing {
     }
 }
 
-fn spread(spread: heatline_profile::Spread) -> Spread {
-    make!(Spread {
-        min: tidy(spread.min),
-        mean: tidy(spread.mean),
-        max: tidy(spread.max),
-        max_rank: spread.max_rank
+fn metric(metric: &heatline_profile::Metric) -> Metric {
+    make!(Metric {
+        name: metric.name.clone(),
+        unit: metric.unit.to_owned(),
+        title: metric.title.clone(),
+        combine: match metric.combine {
+            heatline_profile::Combine::Sum => None,
+            heatline_profile::Combine::Min => Some(Combine::Min),
+            heatline_profile::Combine::Max => Some(Combine::Max),
+        },
     })
 }
 
 /// Rounds to a nanosecond, so that a sum prints as 1.78 and not as 1.7800000000000002.
 pub(super) fn tidy(value: f64) -> f64 {
-    (value * 1e9).round() / 1e9 + 0.0
+    // A large count has no digits to spare.
+    if value.abs() < 1e6 { (value * 1e9).round() / 1e9 + 0.0 } else { value }
 }

@@ -80,7 +80,8 @@ impl Showing {
             vec![(None, 1, self.analysis.roots(direction(view)).into_iter().peekable())];
         let mut offers = BinaryHeap::new();
         let key = |node: &TreeNode, index: usize| {
-            ((node.weight() * 1e9).round() as u64, std::cmp::Reverse(index))
+            // The bits of numbers from zero up are in their order.
+            ((node.weight().max(0.0) * 1e9).round().to_bits(), std::cmp::Reverse(index))
         };
         offers.extend(siblings[0].2.peek().map(|node| key(node, 0)));
         let mut is_too_deep = false;

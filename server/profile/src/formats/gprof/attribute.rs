@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::gmon::{Arc, Gmon};
 use crate::Error;
-use crate::model::{Builder, RankValues};
+use crate::model::{Builder, Values};
 use crate::symbols::{Binary, Instruction, Kind, Resolver, Sections, Symbol, names};
 
 pub(super) struct Attribution<'a> {
@@ -33,7 +33,7 @@ impl<'a> Attribution<'a> {
     }
 
     /// `None` if the calls do not fit the program's code.
-    pub(super) fn values(&mut self, rank: u32, gmon: &Gmon) -> Option<RankValues> {
+    pub(super) fn values(&mut self, rank: u32, gmon: &Gmon) -> Option<Values> {
         if self.resolver.called.is_empty() {
             self.resolver.called.extend(
                 gmon.arcs.iter().filter_map(|(arc, _)| Some(self.binary.symbol_at(arc.to)?.start)),
@@ -62,7 +62,7 @@ impl<'a> Attribution<'a> {
             };
             (spot, f64::from(count) / f64::from(gmon.range.rate))
         });
-        Some(RankValues { rank, costs: costs.collect(), counts, ..RankValues::default() })
+        Some(Values { rank, costs: costs.collect(), counts, ..Values::default() })
     }
 
     /// A bin belongs to the first instruction that starts in it. Its first byte often lies in the

@@ -1,7 +1,7 @@
 //! gprof: one gmon.out a process, read against the program that wrote it.
 
 mod attribute;
-pub(super) mod gmon;
+mod gmon;
 mod ranks;
 pub(super) mod text;
 
@@ -10,9 +10,9 @@ use std::path::{Path, PathBuf};
 use object::Object;
 use rayon::prelude::*;
 
-use super::Reading;
+use super::{Format, Reading, left_out};
 use crate::Error;
-use crate::model::{Profile, RankValues, TIME};
+use crate::model::{Builder, Metric, Profile, Series, Values};
 use crate::symbols::{Binary, map_file};
 use attribute::Attribution;
 use gmon::{Gmon, Problem};
@@ -23,11 +23,10 @@ pub(super) const WHEN_WRITTEN: &str = "A program linked with -pg writes gmon.out
 /// Files are parsed side by side in batches, so that memory does not grow with their raw size.
 const BATCH: usize = 32;
 
-pub(super) fn is_named_like_gmon(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"gmon."))
-}
+pub(super) const FORMAT: Format =
+    Format { recognises: gmon::recognises, is_named: |name| name.starts_with("gmon."), read };
 
-pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
+fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
     let mut warnings = Vec::new();
     let files = ranks::assign(files, &mut warnings);
     let exe = match exe {
@@ -45,7 +44,7 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
     let sections = binary.debug_sections()?;
     let mut attribution = Attribution::new(&binary, &sections)?;
 
-    let (mut ranks, mut used, mut refused) = (Vec::<RankValues>::new(), Vec::new(), Vec::new());
+    let (mut ranks, mut used, mut refused) = (Vec::<Values>::new(), Vec::new(), Vec::new());
     let (mut fullest_bin, mut cut, mut calls_library) = (0, Vec::new(), false);
     for batch in files.chunks(BATCH) {
         let parsed: Vec<_> = batch.par_iter().map(|(_, file)| load(file, &binary)).collect();
@@ -75,14 +74,8 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
         return Err(refused.swap_remove(0));
     }
 
-    const MOST_NAMED: usize = 5;
-    warnings.extend(refused.iter().take(MOST_NAMED).map(|error| format!("left out {error}")));
-    if refused.len() > MOST_NAMED {
-        warnings.push(format!(
-            "{} more files are left out for such reasons",
-            refused.len() - MOST_NAMED
-        ));
-    }
+    let partial = !refused.is_empty() || !cut.is_empty();
+    warnings.extend(left_out(refused));
     if let Some(file) = cut.first() {
         warnings.push(format!(
             "{} is truncated within its call counts: self times are right, but calls and totals are too low",
@@ -99,7 +92,7 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
                 .to_owned(),
         );
     }
-    let profile = attribution.finish().finish("gprof", TIME, ranks);
+    let profile = finish(attribution.finish(), ranks);
     warnings.extend(weaknesses(&profile));
     if profile.files.is_empty() {
         warnings.push(format!(
@@ -107,15 +100,18 @@ pub(super) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
             exe.display()
         ));
     }
-    let partial = !refused.is_empty() || !cut.is_empty();
-    Ok(Reading { profile, warnings, files: used, exe: Some(exe.clone()), partial })
+    Ok(Reading { exe: Some(exe.clone()), partial, ..Reading::new(profile, used, warnings) })
+}
+
+fn finish(builder: Builder, ranks: Vec<Values>) -> Profile {
+    builder.finish("gprof", vec![Series::new(Metric::seconds("time").estimated(), ranks)])
 }
 
 /// What a profile lacks, whether it came from gmon.out or from the text report.
 fn weaknesses(profile: &Profile) -> Vec<String> {
     /// Half a second, where a share of one half is still uncertain by a seventh of itself.
     const FEW_SECONDS: f64 = 0.5;
-    let total: f64 = profile.rank_totals().map(|(_, total)| total).sum();
+    let total: f64 = profile.rank_totals().into_iter().map(|(_, total)| total).sum();
     let mut warnings = Vec::new();
     if total == 0.0 {
         warnings.push(

@@ -7,13 +7,15 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use crate::Error;
-use crate::formats::Reading;
-use crate::model::{Builder, Function, RankValues, Site, Spot, TIME};
+use crate::formats::{Format, Reading, only_one};
+use crate::model::{Builder, Function, Site, Spot, Values};
 use crate::symbols::names;
 
 const LARGEST_REPORT: u64 = 1 << 30;
 
-pub(crate) fn recognises(head: &[u8]) -> bool {
+pub(in crate::formats) const FORMAT: Format = Format { recognises, is_named: |_| false, read };
+
+fn recognises(head: &[u8]) -> bool {
     let mut candidates = memmem::find_iter(head, b"self").map(|at| {
         let start = memchr::memrchr(b'\n', &head[at.saturating_sub(40)..at])
             .map_or(at.saturating_sub(40), |newline| at.saturating_sub(40) + newline + 1);
@@ -23,17 +25,8 @@ pub(crate) fn recognises(head: &[u8]) -> bool {
         || memmem::find(head, b"call graph profile:").is_some()
 }
 
-pub(crate) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
-    let file = match &files[..] {
-        [file] => file,
-        _ => {
-            let names: Vec<String> = files.iter().map(|file| file.display().to_string()).collect();
-            return Err(Error::Input(format!(
-                "these are separate gprof reports; name one: {}",
-                names.join(", ")
-            )));
-        }
-    };
+fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
+    let file = only_one(&files)?;
     if file.metadata().map_err(Error::io(file))?.len() > LARGEST_REPORT {
         return Err(Error::file(
             file,
@@ -44,7 +37,7 @@ pub(crate) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
     let text = String::from_utf8_lossy(&text);
     let report = parse(&text).map_err(|problem| Error::file(file, problem))?;
     let (builder, values) = build(&report);
-    let profile = builder.finish("gprof", TIME, vec![values]);
+    let profile = super::finish(builder, vec![values]);
     let mut warnings = super::weaknesses(&profile);
     if report.entries.is_empty() {
         warnings.retain(|warning| !warning.starts_with("no call graph"));
@@ -64,13 +57,8 @@ pub(crate) fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, E
             "a text report has no source lines{unused}. For those, give gmon.out and the program"
         ));
     }
-    Ok(Reading {
-        profile,
-        warnings,
-        exe: None,
-        partial: report.is_cut,
-        files: vec![("report.txt".to_owned(), file.clone())],
-    })
+    let files = vec![("report.txt".to_owned(), file.clone())];
+    Ok(Reading { partial: report.is_cut, ..Reading::new(profile, files, warnings) })
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -212,9 +200,9 @@ fn name_and_line(name: &str) -> Option<(&str, &str, u32)> {
     Some((name, file, line.parse().ok().filter(|line| *line > 0)?))
 }
 
-fn build(report: &Report) -> (Builder, RankValues) {
+fn build(report: &Report) -> (Builder, Values) {
     let mut builder = Builder::default();
-    let mut values = RankValues::default();
+    let mut values = Values::default();
     let fortran = report.flat.iter().chain(&report.entries).any(|row| names::is_fortran(row.name));
     // Two static functions may share a name. The rows of one function's lines may not be split.
     let spot = |builder: &mut Builder, text: &str| -> Spot {
@@ -230,7 +218,7 @@ fn build(report: &Report) -> (Builder, RankValues) {
             file: builder.files.intern(crate::normalize(file)),
             line,
         });
-        let function = Function { name, file: site.map(|site| site.file), line: None };
+        let function = Function { file: site.map(|site| site.file), ..Function::named(name) };
         let function = if site.is_some() {
             builder.functions.intern(function)
         } else {

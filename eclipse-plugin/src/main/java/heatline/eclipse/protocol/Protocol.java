@@ -74,6 +74,52 @@ public final class Protocol {
         public List<String> directives;
         public Double poll;
         @SerializedName("path-map") public Map<String, String> pathMap;
+        public TauOptions tau;
+        public ScorepOptions scorep;
+        public ScalascaOptions scalasca;
+        public PerfOptions perf;
+        public CallgrindOptions callgrind;
+        public NvprofOptions nvprof;
+        public NvprofOptions pgprof;
+        public NsysOptions nsys;
+    }
+
+    public static final class TauOptions {
+        public String mode;
+        public String makefile;
+        public Boolean samples;
+        public Long frequency;
+        public Long depth;
+        public List<String> metrics;
+        public Boolean throttle;
+        public String select;
+    }
+
+    public static final class ScorepOptions {
+        public String filter;
+        public List<String> counters;
+        public String memory;
+        public List<String> options;
+    }
+
+    public static final class ScalascaOptions {
+        public String mode;
+    }
+
+    public static final class PerfOptions {
+        public List<Long> ranks;
+    }
+
+    public static final class CallgrindOptions {
+        public List<Long> ranks;
+    }
+
+    public static final class NvprofOptions {
+        public List<Long> ranks;
+    }
+
+    public static final class NsysOptions {
+        public List<Long> ranks;
     }
 
     public static final class SuggestParams {
@@ -169,6 +215,7 @@ public final class Protocol {
         public String run;
         public String metric;
         public Long rank;
+        public Long thread;
     }
 
     public static final class Shown {
@@ -185,6 +232,10 @@ public final class Protocol {
         public Double total;
         public Long ranks;
         public Long rank;
+        public Long threads;
+        public Long thread;
+        public Split split;
+        public List<Imbalance> imbalance;
         public Boolean estimated;
         public List<String> warnings;
     }
@@ -192,6 +243,32 @@ public final class Protocol {
     public static final class Metric {
         public String name;
         public String unit;
+        public String title;
+        public String combine;
+    }
+
+    public static final class Split {
+        public Double own;
+        public Double mpi;
+        public Double openmp;
+        public Double other;
+    }
+
+    public static final class Imbalance {
+        public String name;
+        public String file;
+        public Long line;
+        public Double saving;
+        public Spread spread;
+    }
+
+    public static final class Spread {
+        public Double min;
+        public Double mean;
+        public Double max;
+        public Long maxRank;
+        public Long maxThread;
+        public List<Long> histogram;
     }
 
     public static final class FileCost {
@@ -216,6 +293,7 @@ public final class Protocol {
         public String name;
         public String file;
         public Long line;
+        public Long endLine;
         public String precision;
         public Double self;
         public Double own;
@@ -223,7 +301,11 @@ public final class Protocol {
         public Long calls;
         public Long recursiveCalls;
         public Spread spread;
+        public Spread threadSpread;
         public Long rank;
+        public Long thread;
+        public Split split;
+        public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
         public CallSite callSite;
@@ -231,14 +313,14 @@ public final class Protocol {
         public Boolean stale;
         public Double intensity;
         public String label;
+        public Boolean onlyCalls;
         public String details;
     }
 
-    public static final class Spread {
+    public static final class EventValues {
         public Double min;
         public Double mean;
         public Double max;
-        public Long maxRank;
     }
 
     public static final class CallSite {
@@ -250,6 +332,7 @@ public final class Protocol {
         public String name;
         public String file;
         public Long line;
+        public Long endLine;
         public String precision;
         public Double self;
         public Double own;
@@ -257,7 +340,11 @@ public final class Protocol {
         public Long calls;
         public Long recursiveCalls;
         public Spread spread;
+        public Spread threadSpread;
         public Long rank;
+        public Long thread;
+        public Split split;
+        public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
         public CallSite callSite;
@@ -282,6 +369,7 @@ public final class Protocol {
         public String name;
         public String file;
         public Long line;
+        public Long endLine;
         public String precision;
         public Double self;
         public Double own;
@@ -289,7 +377,11 @@ public final class Protocol {
         public Long calls;
         public Long recursiveCalls;
         public Spread spread;
+        public Spread threadSpread;
         public Long rank;
+        public Long thread;
+        public Split split;
+        public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
         public CallSite callSite;
@@ -331,6 +423,21 @@ public final class Protocol {
         public Double intensity;
     }
 
+    public static final class Ranks {
+        public Summary summary;
+        public List<Row> members;
+        public List<Band> bands;
+        public List<Row> events;
+    }
+
+    public static final class Band {
+        public String name;
+        public String activity;
+        public String file;
+        public Long line;
+        public List<Double> costs;
+    }
+
     public static final class LocateParams {
         public String project;
         public String file;
@@ -340,6 +447,7 @@ public final class Protocol {
     public static final class ExportParams {
         public String project;
         public String uri;
+        public String format;
     }
 
     public static final class Prompt {
@@ -403,6 +511,10 @@ public final class Protocol {
         public Double total;
         public Long ranks;
         public Long rank;
+        public Long threads;
+        public Long thread;
+        public Split split;
+        public List<Imbalance> imbalance;
         public Boolean estimated;
         public List<String> warnings;
         public String view;
@@ -417,6 +529,10 @@ public final class Protocol {
         public Double total;
         public Long ranks;
         public Long rank;
+        public Long threads;
+        public Long thread;
+        public Split split;
+        public List<Imbalance> imbalance;
         public Boolean estimated;
         public List<String> warnings;
         public String file;
@@ -464,6 +580,8 @@ public final class Protocol {
         CompletableFuture<String> viewerPage(ProjectParams params);
         @JsonRequest("heatline/flame")
         CompletableFuture<Flame> flame(FlameParams params);
+        @JsonRequest("heatline/ranks")
+        CompletableFuture<Ranks> ranks(ProjectParams params);
         @JsonRequest("heatline/locate")
         CompletableFuture<Place> locate(LocateParams params);
         @JsonRequest("heatline/export")

@@ -1,9 +1,11 @@
-//! The five views as tables.
+//! The views as tables.
+
+mod ranks;
 
 use std::collections::HashMap;
 
 use console::style;
-use heatline_protocol::report::{Precision, Report, Row, Summary, View};
+use heatline_protocol::report::{Precision, Report, Row, Spread, Summary, View};
 use heatline_runs::{Result, Showing, one_line};
 
 use super::Context;
@@ -20,7 +22,8 @@ impl Context<'_> {
             let table = match view {
                 View::Functions => functions(&report),
                 View::TopDown | View::BottomUp => tree(&report),
-                View::Ranks => ranks(&report),
+                View::Ranks | View::Threads => ranks::members(&report),
+                View::Events => ranks::events(&report),
                 _ => lines(&report, showing),
             };
             let body = if report.rows.is_empty() {
@@ -28,22 +31,42 @@ impl Context<'_> {
             } else {
                 table.render()
             };
-            format!("{}\n\n{body}", heading(&report.summary))
+            format!(
+                "{}\n{}\n{body}{}",
+                heading(&report.summary),
+                ranks::split(&report.summary),
+                closing(&report.summary)
+            )
         })
     }
 }
 
 pub(super) fn heading(summary: &Summary) -> String {
-    let whole = format!("{} of {}", amount(summary.total, summary), summary.metric.name);
+    let whole = format!("{} of {}", amount(summary.total, summary), one_line(&summary.metric.name));
     let parts = [
         Some(style(whole).bold().to_string()),
         figures::ranks(summary),
         Some(summary.run.as_ref().map_or(summary.format.clone(), |run| {
             format!("{} run {}", summary.format, one_line(run))
         })),
-        summary.estimated.then(|| "totals estimated from call counts".to_owned()),
+        summary.estimated.then(|| figures::ESTIMATED.to_owned()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// Where to look next.
+fn closing(summary: &Summary) -> String {
+    const MOST_METRICS: usize = 8;
+    let others = summary.metrics.iter().filter(|metric| metric.name != summary.metric.name);
+    let mut names: Vec<String> = others.map(|metric| one_line(&metric.name)).collect();
+    if names.len() > MOST_METRICS {
+        let more = names.split_off(MOST_METRICS - 1).len();
+        names.push(format!("and {more} more that --json lists"));
+    }
+    let metrics = (!names.is_empty()).then(|| {
+        format!("\n{}\n", style(format!("Also, with --metric: {}", names.join(", "))).dim())
+    });
+    ranks::imbalance(summary) + &metrics.unwrap_or_default()
 }
 
 /// The share, the bar and the amount of the value that a view sorts by.
@@ -67,11 +90,23 @@ fn place(file: Option<&str>, line: Option<u32>) -> String {
         .unwrap_or_default()
 }
 
-fn spread(row: &Row) -> String {
-    let text = |spread: &heatline_protocol::report::Spread| {
-        format!("{:.2}–{:.2} (rank {})", spread.min, spread.max, spread.max_rank)
+fn spread(row: &Row, summary: &Summary) -> [String; 2] {
+    let cells = |spread: &Spread| {
+        let [min, max] = [spread.min, spread.max].map(|value| amount(value, summary));
+        // The unit is written once where both have the same.
+        let unit = max.rfind(' ').map_or("", |space| &max[space..]);
+        let min = min.strip_suffix(unit).unwrap_or(&min);
+        [format!("{min}–{max} ({})", figures::slowest(spread)), figures::histogram(spread)]
     };
-    row.spread.as_ref().map(text).unwrap_or_default()
+    figures::spread(row).map(cells).unwrap_or_default()
+}
+
+fn spread_heading(rows: &[Row]) -> &'static str {
+    if rows.iter().any(|row| row.thread_spread.is_some()) {
+        "min–max a thread"
+    } else {
+        "min–max a rank"
+    }
 }
 
 fn calls(row: &Row) -> String {
@@ -90,7 +125,8 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
         ">own",
         ">self",
         ">total",
-        "min–max a rank",
+        spread_heading(rows),
+        "",
         "line",
         "function",
         "source",
@@ -122,12 +158,16 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
                         .map_or("", |text| text.trim()),
                 )
             }
-            None => style("(the whole function)").dim().to_string(),
+            None => {
+                style(format!("({})", figures::extent(row).unwrap_or_default())).dim().to_string()
+            }
         };
+        let [range, histogram] = spread(row, summary);
         let rest = [
             unless_equal(row.self_cost, row.own, summary),
             unless_equal(row.total, row.own, summary),
-            spread(row),
+            range,
+            histogram,
             place(row.file.as_deref(), row.line),
             shorten(&one_line(&row.name), 36),
             source,
@@ -145,16 +185,19 @@ fn functions(Report { summary, rows, .. }: &Report) -> Table {
         ">own",
         ">total",
         ">calls",
-        "min–max a rank",
+        spread_heading(rows),
+        "",
         "defined at",
         "function",
     ]);
     for row in rows {
+        let [range, histogram] = spread(row, summary);
         let rest = [
             unless_equal(row.own, row.self_cost, summary),
             amount(row.total, summary),
             calls(row),
-            spread(row),
+            range,
+            histogram,
             place(row.file.as_deref(), row.line),
             one_line(&row.name),
         ];
@@ -201,23 +244,4 @@ fn add_branches(table: &mut Table, report: &Report, rows: &[Row], indent: Option
         table.push([lead(first, &report.summary), rest.into()].concat());
         add_branches(table, report, row.children.as_deref().unwrap_or_default(), Some(&below));
     }
-}
-
-fn ranks(Report { summary, rows, .. }: &Report) -> Table {
-    let mut table = Table::new(&[">rank", ">total", "", ">against the mean"]);
-    let most = rows.first().map_or(0.0, |row| row.total).max(f64::MIN_POSITIVE);
-    let mean = Some(summary.total / f64::from(summary.ranks))
-        .filter(|mean| *mean > 0.0 && summary.rank.is_none() && summary.ranks > 1);
-    for row in rows {
-        let excess = mean.map(|mean| row.total / mean - 1.0);
-        table.push(vec![
-            row.rank.unwrap_or(0).to_string(),
-            amount(row.total, summary),
-            heat(excess.unwrap_or(0.0))
-                .apply_to(figures::bar(row.total / most, 3 * BAR))
-                .to_string(),
-            excess.map(|excess| format!("{:+.0}%", 100.0 * excess)).unwrap_or_default(),
-        ]);
-    }
-    table
 }

@@ -1,0 +1,65 @@
+//! The options of each profiler, as tables of a launch such as `[launch.solver.tau]`.
+
+crate::tables! {
+    /// How TAU measures.
+    pub struct TauOptions {
+        /// "sampling" (the default, which gives hot lines), "compiler" or "source" (PDT).
+        pub mode: Option<String>,
+        /// The TAU makefile on the target, which names a configuration. The default is $TAU_MAKEFILE.
+        pub makefile: Option<String>,
+        /// Take samples as well as instrumenting.
+        pub samples: Option<bool>,
+        /// Samples a second. The default is 200.
+        pub frequency: Option<u32>,
+        /// The length of call paths. The default is 100; 0 records none.
+        pub depth: Option<u32>,
+        /// What to measure, such as ["TIME", "PAPI_TOT_CYC"].
+        pub metrics: Option<Vec<String>>,
+        /// Stop timing a short function after 100,000 calls. The default is true.
+        pub throttle: Option<bool>,
+        /// A selective-instrumentation file of the project.
+        pub select: Option<String>,
+    }
+
+    /// How Score-P measures, on its own or for Scalasca.
+    pub struct ScorepOptions {
+        /// A filter file of the project.
+        pub filter: Option<String>,
+        /// PAPI counters, such as ["PAPI_TOT_CYC"]. Names that begin "perf:" or "rusage:" are the system's.
+        pub counters: Option<Vec<String>>,
+        /// Score-P's buffer for each rank, such as "200M".
+        pub memory: Option<String>,
+        /// More options for the scorep command, such as "--user".
+        pub options: Option<Vec<String>>,
+    }
+
+    /// What Scalasca makes of a run.
+    pub struct ScalascaOptions {
+        /// "trace" (the default) finds wait states; "summary" only adds up times.
+        pub mode: Option<String>,
+    }
+
+    /// How perf samples.
+    pub struct PerfOptions {
+        /// The ranks to record. The default is all.
+        pub ranks: Option<Vec<u32>>,
+    }
+
+    /// What callgrind counts.
+    pub struct CallgrindOptions {
+        /// The ranks to record. The default is all.
+        pub ranks: Option<Vec<u32>>,
+    }
+
+    /// What nvprof or PGPROF records.
+    pub struct NvprofOptions {
+        /// The ranks to record. The default is all.
+        pub ranks: Option<Vec<u32>>,
+    }
+
+    /// What Nsight Systems records.
+    pub struct NsysOptions {
+        /// The ranks to record. The default is all.
+        pub ranks: Option<Vec<u32>>,
+    }
+}

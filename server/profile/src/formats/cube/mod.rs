@@ -1,0 +1,169 @@
+//! Cube 4, which Score-P and Scalasca write: an archive of one description and a matrix a metric.
+
+mod anchor;
+mod archive;
+mod matrix;
+mod regions;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::{Format, Reading, filter, inflate, name_of, only_one};
+use crate::Error;
+use crate::model::{Builder, Combine, FunctionId, Metric, NodeId, Series, Site, Spot, Values};
+use crate::symbols::map_file;
+use anchor::Anchor;
+use archive::Archive;
+use matrix::Matrix;
+
+pub(super) const FORMAT: Format =
+    Format { recognises: archive::recognises, is_named: |name| name.ends_with(".cubex"), read };
+
+pub(super) const VERSION_3: Format = Format {
+    recognises: |head| memchr::memmem::find(&inflate::head(head), b"<cube version=\"3").is_some(),
+    is_named: |_| false,
+    read: |files, _| Err(Error::file(&files[0], "this is a Cube 3 file; `cube3to4` converts it")),
+};
+
+/// How the folders of both tools begin.
+pub(super) const EXPERIMENT_FOLDER: &str = "scorep";
+
+/// The reports of one experiment. Each holds what is worth showing of those after it.
+const REPORTS: [&str; 5] =
+    ["trace+summary.cubex", "trace.cubex", "scout.cubex", "summary.cubex", "profile.cubex"];
+
+/// Where each of the anchor's call paths lies in the profile.
+struct Tree {
+    anchor: Anchor,
+    /// The node, its spot, and the call that leads to it.
+    places: Vec<(NodeId, u32, Option<u32>)>,
+    visits: Option<Matrix>,
+}
+
+fn read(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+    let report = |file: &PathBuf| REPORTS.iter().position(|name| *name == name_of(file));
+    let is_one_experiment =
+        files.iter().all(|file| report(file).is_some() && file.parent() == files[0].parent());
+    let fullest = files.iter().min_by_key(|file| report(file)).filter(|_| is_one_experiment);
+    let file = fullest.map_or_else(|| only_one(&files), Ok)?;
+    let damaged = |cause: String| {
+        Error::file(file, format!("the file is damaged or cut short: {cause}; copy it again"))
+    };
+    let archive = Archive::new(map_file(file)?);
+    let anchor = archive.member("anchor.xml").ok_or_else(|| "it has no anchor.xml".to_owned());
+    let anchor = anchor.and_then(|member| Anchor::parse(&member)).map_err(damaged)?;
+
+    let mut builder = Builder::default();
+    let (functions, places) = place(&anchor, &mut builder);
+    let (mut metrics, mut warnings, mut partial) = (Vec::new(), Vec::new(), false);
+    let (mut formulas, mut compound) = (Vec::new(), Vec::new());
+    for metric in &anchor.metrics {
+        match Matrix::open(&archive, &anchor, metric) {
+            Ok(matrix) => metrics.push((describe(metric, &matrix), matrix)),
+            Err(matrix::Problem::Formula) => formulas.push(metric.name.as_str()),
+            Err(matrix::Problem::Compound) => compound.push(metric.name.as_str()),
+            Err(matrix::Problem::Damaged(cause)) if metric.name == "time" => {
+                return Err(damaged(format!("in the metric time, {cause}")));
+            }
+            Err(matrix::Problem::Damaged(cause)) => {
+                partial = true;
+                warnings.push(format!("cannot read the metric {}: {cause}", metric.name));
+            }
+        }
+    }
+    for (names, why) in [
+        (compound, "their values are not single numbers"),
+        (formulas, "they are formulas, whose values `cube_remap2 -d` would store"),
+    ] {
+        let warning = format!("these metrics cannot be read, since {why}: {}", names.join(", "));
+        warnings.extend((!names.is_empty()).then_some(warning));
+    }
+    if metrics.is_empty() {
+        return Err(Error::file(
+            file,
+            format!("it has no metric to show; {}", warnings.join("; ")),
+        ));
+    }
+    warnings.extend(regions::weaknesses(&anchor, &builder).into_iter().map(str::to_owned));
+
+    let visits = metrics.iter().find(|(metric, _)| metric.name == "visits");
+    let visits = visits.map(|(_, matrix)| matrix.clone());
+    metrics.sort_by_key(|(metric, _)| (metric.name != "time", metric.empty));
+    let tree = Arc::new(Tree { anchor, places, visits });
+    let series = metrics.into_iter().map(|(metric, matrix)| {
+        let tree = tree.clone();
+        Series::on_demand(metric, move || tree.values(&matrix))
+    });
+    let profile = builder.finish("cube", series.collect());
+    let mut entries = vec![None; profile.functions.len()];
+    for (region, function) in tree.anchor.regions.iter().zip(functions) {
+        if let Some(function) = function {
+            entries[function as usize] = regions::filter_entry(region);
+        }
+    }
+    let wrap = |entries| {
+        format!("SCOREP_REGION_NAMES_BEGIN\n  EXCLUDE\n{entries}SCOREP_REGION_NAMES_END\n")
+    };
+    let filter = filter::suggest(&profile, |function| entries[function as usize].clone(), wrap);
+    let files = vec![(name_of(file).into_owned(), file.clone())];
+    Ok(Reading { partial, filter, ..Reading::new(profile, files, warnings) })
+}
+
+type Places = Vec<(NodeId, u32, Option<u32>)>;
+
+/// The function of each region that is used, and the place of each call path.
+fn place(anchor: &Anchor, builder: &mut Builder) -> (Vec<Option<FunctionId>>, Places) {
+    let (mut functions, mut places) = (vec![None; anchor.regions.len()], Places::new());
+    for path in &anchor.paths {
+        let function = *functions[path.region]
+            .get_or_insert_with(|| regions::function(&anchor.regions[path.region], builder));
+        let site = path.call.as_ref().map(|(file, line)| Site {
+            file: builder.files.intern(crate::normalize(file)),
+            line: *line,
+        });
+        let from = path.parent.map(|parent| Spot { node: places[parent].0, site });
+        let node = builder.called_node(function, from);
+        let spot = builder.spots.intern(Spot { node, site: None });
+        places.push((node, spot, from.map(|from| builder.call(from, node))));
+    }
+    (functions, places)
+}
+
+fn describe(metric: &anchor::Metric, matrix: &Matrix) -> Metric {
+    Metric {
+        name: metric.name.clone(),
+        unit: match metric.unit.as_str() {
+            "sec" | "s" | "seconds" => "s",
+            "bytes" => "B",
+            _ => "",
+        },
+        title: Some(metric.title.clone())
+            .filter(|title| !title.is_empty() && !title.eq_ignore_ascii_case(&metric.name)),
+        combine: match metric.value_type.as_str() {
+            "MINDOUBLE" => Combine::Min,
+            "MAXDOUBLE" => Combine::Max,
+            _ => Combine::Sum,
+        },
+        empty: matrix.is_empty(),
+        ..Metric::default()
+    }
+}
+
+impl Tree {
+    fn values(&self, matrix: &Matrix) -> Result<Vec<Values>, String> {
+        let empty = |&(rank, thread): &(u32, u32)| Values { rank, thread, ..Values::default() };
+        let mut all: Vec<Values> = self.anchor.locations.iter().map(empty).collect();
+        matrix.exclusive(&self.anchor, |path, location, value| {
+            all[location].costs.push((self.places[path].1, value));
+        })?;
+        if let Some(visits) = &self.visits {
+            visits.exclusive(&self.anchor, |path, location, visits| match self.places[path] {
+                (.., Some(call)) => all[location].counts.push((call, visits as u64)),
+                (node, ..) => all[location].counts_without_caller.push((node, visits as u64)),
+            })?;
+        }
+        Ok(all)
+    }
+}

@@ -1,0 +1,89 @@
+//! From Cube's regions to functions.
+
+use super::anchor::{Anchor, Region};
+use crate::model::{Builder, Function, FunctionId, Origin};
+use crate::normalize;
+use crate::symbols::names;
+
+pub(super) fn function(region: &Region, builder: &mut Builder) -> FunctionId {
+    let module = region.module.as_str();
+    let is_library = module.ends_with(".so") || module.contains(".so.");
+    let ending =
+        module.rsplit('/').next().and_then(|name| name.rsplit_once('.')).map(|name| name.1);
+    let ending = ending.filter(|_| !is_library);
+    // Score-P writes a C++ function with its return type, and with older compilers a bare symbol.
+    let name = match region.symbol.as_str() {
+        "main" => "main".to_owned(),
+        symbol if symbol.starts_with("_Z") => {
+            names::demangle(symbol).unwrap_or(region.name.clone())
+        }
+        _ if region.name.contains([' ', '.', '(']) => region.name.clone(),
+        _ => names::display(
+            &region.name,
+            ending.is_some_and(|ending| ending.starts_with(['f', 'F'])),
+        ),
+    };
+    let is_openmp = name.starts_with("!$omp");
+    let waits = ["barrier", "taskwait", "flush", "critical @", "ordered @"];
+    let origin = match (region.paradigm.as_str(), Origin::of_name(&name)) {
+        _ if is_openmp && waits.iter().any(|word| name.contains(word)) => Origin::OpenMp,
+        _ if region.role == "artificial" && !is_openmp => Origin::Library,
+        (_, Origin::Program) if is_library => Origin::of_library(module),
+        ("mpi" | "shmem", _) if ending.is_none() => Origin::Mpi,
+        ("measurement" | "memory" | "pthread" | "io", _) if ending.is_none() => Origin::Library,
+        (_, origin) => origin,
+    };
+    let file = ending.map(|_| builder.files.intern(normalize(module)));
+    let line = file.and(region.line);
+    builder.functions.intern(Function {
+        name,
+        file,
+        line,
+        // A sampled function ends at the line of its last instruction, which may be any.
+        last_line: region
+            .last_line
+            .filter(|last| line.is_some_and(|line| line <= *last) && region.paradigm != "sampling"),
+        is_region: line.is_some()
+            && (is_openmp || ["loop", "phase", "code"].contains(&region.role.as_str())),
+        origin,
+    })
+}
+
+/// Only the regions of the compiler and of the user can be filtered.
+pub(super) fn filter_entry(region: &Region) -> Option<String> {
+    let name = if region.symbol.is_empty() { &region.name } else { &region.symbol };
+    let pattern: String = name
+        .chars()
+        .flat_map(|character| {
+            " \t#*?[]\\".contains(character).then_some('\\').into_iter().chain([character])
+        })
+        .collect();
+    ["compiler", "user"]
+        .contains(&region.paradigm.as_str())
+        .then(|| format!("    MANGLED {pattern}"))
+}
+
+pub(super) fn weaknesses(anchor: &Anchor, builder: &Builder) -> Vec<&'static str> {
+    let functions = &builder.functions.items;
+    [
+        (
+            functions.iter().any(|function| function.name == "COLLAPSE"),
+            "COLLAPSE holds all that lay below Score-P's depth limit. Raise SCOREP_PROFILING_MAX_CALLPATH_DEPTH",
+        ),
+        (
+            functions.iter().any(|function| function.name == "TRACE BUFFER FLUSH"),
+            "the trace filled its buffer and was written out during the run, which makes other ranks wait. Raise SCOREP_TOTAL_MEMORY, or filter short functions",
+        ),
+        (
+            anchor.is_clustered,
+            "Score-P clustered the iterations, so those that stand for others differ by rank. Run with SCOREP_PROFILING_ENABLE_CLUSTERING=false",
+        ),
+        (
+            functions.iter().all(|function| function.line.is_none()),
+            "the profile has no source lines. Compile with -g",
+        ),
+    ]
+    .into_iter()
+    .filter_map(|(holds, warning)| holds.then_some(warning))
+    .collect()
+}

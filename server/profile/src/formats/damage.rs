@@ -1,0 +1,68 @@
+//! The property that every reader has: however its input is cut or corrupted, nothing panics.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+
+use crate::{Analysis, Direction, Reading, Scope};
+
+pub(super) fn fixture(name: &str) -> Vec<u8> {
+    std::fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(name))
+        .unwrap()
+}
+
+pub(super) fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::default());
+    std::io::Write::write_all(&mut encoder, bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+pub(super) fn read(name: &str, bytes: &[u8], exe: Option<&Path>) -> Result<Reading, crate::Error> {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join(name), bytes).unwrap();
+    crate::read(&[folder.path().join(name)], exe)
+}
+
+/// Damages `whole`, packs it with `pack`, reads it under `name`, and asks every question of it.
+pub(super) fn survives(name: &str, whole: &[u8], pack: fn(&[u8]) -> Vec<u8>, exe: Option<&Path>) {
+    query(read(name, &pack(whole), exe).unwrap());
+    let byte =
+        prop_oneof![any::<u8>(), proptest::sample::select(&b"\0\x7f\xff019-eE<>\"\n {}[]"[..])];
+    let damage = (
+        proptest::option::weighted(0.3, any::<Index>()),
+        prop::collection::vec((any::<Index>(), byte), 0..12),
+    );
+    let config = Config {
+        rng_seed: RngSeed::Fixed(1),
+        cases: 200,
+        failure_persistence: None,
+        ..Config::default()
+    };
+    let outcome = TestRunner::new(config).run(&damage, |(cut, changes)| {
+        let mut bytes = whole.to_vec();
+        changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
+        bytes.truncate(cut.map_or(whole.len(), |cut| cut.index(whole.len())));
+        read(name, &pack(&bytes), exe).into_iter().for_each(query);
+        Ok(())
+    });
+    outcome.unwrap();
+}
+
+fn query(reading: Reading) {
+    let profile = Arc::new(reading.profile);
+    for metric in 0..profile.series.len().min(4) {
+        let scope = Scope { metric, ..Scope::default() };
+        let Ok(analysis) = Analysis::new(profile.clone(), &vec![true; profile.files.len()], scope)
+        else {
+            continue;
+        };
+        assert!(analysis.total().is_finite());
+        analysis.bands(4, 4);
+        for direction in [Direction::TopDown, Direction::BottomUp] {
+            analysis.roots(direction).iter().take(3).for_each(|root| drop(analysis.children(root)));
+        }
+    }
+}

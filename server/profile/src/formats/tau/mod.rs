@@ -1,0 +1,203 @@
+//! TAU: a text file a thread and metric, one merged XML file, or ParaProf's packed file.
+//!
+//! One file holds several views of the same time: flat timers, call paths, call sites and samples.
+//! The flat timers are the measure, and the other rows only say where their time lies. Samples
+//! measure it a second way, and so are a metric of their own.
+
+mod frames;
+mod merged;
+mod names;
+mod packed;
+mod samples;
+#[cfg(test)]
+mod tests;
+mod text;
+mod timers;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Format, Reading, filter, name_of, only_one, some_of};
+use crate::Error;
+use crate::model::{Event, Metric, Series};
+use crate::symbols::map_file;
+use frames::Frames;
+
+pub(super) const TEXT: Format =
+    Format { recognises: text::recognises, is_named: text::is_named, read: text::read };
+pub(super) const MERGED: Format = Format {
+    recognises: merged::recognises,
+    is_named: |name| name.starts_with("tauprofile.xml"),
+    read: |files, _| read_whole(only_one(&files)?, merged::parse),
+};
+pub(super) const PACKED: Format = Format {
+    recognises: packed::recognises,
+    is_named: |name| name.ends_with(".ppk"),
+    read: |files, _| read_whole(only_one(&files)?, packed::parse),
+};
+
+pub(super) const METRIC_FOLDER: &str = "MULTI__";
+pub(super) const WHEN_WRITTEN: &str =
+    "TAU writes nothing if the folder that PROFILEDIR names does not exist.";
+
+/// TAU itself measures 25 at most.
+const MOST_METRICS: usize = 100;
+
+/// One timer, path or sample on one thread, in one metric.
+#[derive(Clone, Copy)]
+struct Row {
+    name: u32,
+    calls: f64,
+    exclusive: f64,
+    inclusive: f64,
+}
+
+struct Thread {
+    rank: u32,
+    thread: u32,
+    rows: Vec<Row>,
+}
+
+/// The names of rows, which repeat on every rank.
+#[derive(Default)]
+struct Names {
+    ids: FxHashMap<Arc<str>, u32>,
+    /// With whether the row is a phase.
+    all: Vec<(Arc<str>, bool)>,
+}
+
+impl Names {
+    fn id(&mut self, name: &str, is_phase: bool) -> u32 {
+        self.ids.get(name).copied().unwrap_or_else(|| {
+            let name: Arc<str> = name.into();
+            self.ids.insert(name.clone(), self.all.len() as u32);
+            self.all.push((name, is_phase));
+            self.all.len() as u32 - 1
+        })
+    }
+}
+
+/// What the three kinds of file have in common.
+#[derive(Default)]
+struct Trial {
+    names: Names,
+    metrics: Vec<(String, Vec<Thread>)>,
+    events: Vec<Event>,
+    /// What was wrong with the parts that are left out.
+    damage: Vec<String>,
+}
+
+impl Trial {
+    fn metric(&mut self, name: &str) -> Result<usize, String> {
+        let index = self.metrics.iter().position(|metric| metric.0 == name);
+        if index.is_none() && self.metrics.len() == MOST_METRICS {
+            return Err(format!("it has over {MOST_METRICS} metrics"));
+        }
+        Ok(index.unwrap_or_else(|| {
+            self.metrics.push((name.to_owned(), Vec::new()));
+            self.metrics.len() - 1
+        }))
+    }
+}
+
+/// Contexts other than 0 are rare, and become further threads.
+fn thread_number(context: u32, thread: u32) -> u32 {
+    context.saturating_mul(10_000).saturating_add(thread)
+}
+
+/// `parse` keeps what it has read when it fails.
+fn read_whole(
+    file: &Path,
+    parse: fn(&[u8], &mut Trial) -> Result<(), String>,
+) -> Result<Reading, Error> {
+    let mut trial = Trial::default();
+    let parsed = parse(&map_file(file)?, &mut trial);
+    let has_threads = trial.metrics.iter().any(|(_, threads)| !threads.is_empty());
+    let damaged = |cause: &str| format!("the file is damaged or cut short: {cause}");
+    match parsed {
+        Err(cause) if has_threads && !cause.contains(super::inflate::BOMB) => {
+            let problem = damaged(&cause) + ". The ranks before that place are read";
+            trial.damage.push(Error::file(file, problem).to_string());
+        }
+        Err(cause) => return Err(Error::file(file, damaged(&cause) + "; copy it again")),
+        Ok(()) if !has_threads => return Err(Error::file(file, "the profile holds no timers")),
+        Ok(()) => {}
+    }
+    Ok(trial.into_reading(vec![(name_of(file).into_owned(), file.to_owned())]))
+}
+
+/// A metric as TAU names it, and what its values are multiplied by.
+fn metric_named(name: &str, is_first: bool) -> (Metric, f64) {
+    let upper = name.to_uppercase();
+    let is_time = upper.contains("TIME") && !upper.starts_with("PAPI_") || upper == "USER_CLOCK";
+    match is_time {
+        true if is_first && !upper.contains("CPU") && !upper.contains("VIRTUAL") => {
+            (Metric::seconds("time"), 1e-6)
+        }
+        true => (Metric::seconds(name), 1e-6),
+        false => (Metric::count(name), 1.0),
+    }
+}
+
+impl Trial {
+    fn into_reading(mut self, files: Vec<(String, PathBuf)>) -> Reading {
+        self.metrics.retain(|(_, threads)| !threads.is_empty());
+        self.metrics.sort_by_key(|(name, _)| {
+            let metric = metric_named(name, true).0;
+            (name != "TIME", metric.name != "time", metric.unit != "s")
+        });
+        for (_, threads) in &mut self.metrics {
+            threads.sort_by_key(|thread| (thread.rank, thread.thread));
+        }
+        // Files are read side by side, so the order of names is taken from the threads.
+        let mut seen = vec![false; self.names.all.len()];
+        let rows =
+            self.metrics.iter().flat_map(|(_, threads)| threads).flat_map(|thread| &thread.rows);
+        let paths: Vec<names::Path> = rows
+            .filter(|row| !std::mem::replace(&mut seen[row.name as usize], true))
+            .map(|row| names::Path::parse(row.name, &self.names.all[row.name as usize]))
+            .collect();
+
+        let mut frames = Frames::default();
+        let timers = timers::Timers::new(&paths, seen.len(), &mut frames);
+        let samples = samples::Samples::new(&paths, seen.len(), &mut frames);
+        let mut series = Vec::new();
+        for (index, (name, threads)) in self.metrics.into_iter().enumerate() {
+            let (metric, scale) = metric_named(&name, index == 0);
+            let sampled = samples.as_ref().map(|samples| {
+                let name = format!("sampled-{}", metric.name);
+                let metric = Metric { name, finer: samples.has_lines, ..metric.clone() };
+                Series::new(
+                    metric,
+                    threads.iter().map(|thread| samples.values(thread, scale)).collect(),
+                )
+            });
+            let values = threads.into_iter().map(|thread| timers.values(&thread, scale)).collect();
+            series.push(Series::new(Metric { estimated: timers.is_estimated(), ..metric }, values));
+            series.extend(sampled);
+        }
+
+        let partial = !self.damage.is_empty();
+        let mut warnings = self.damage;
+        warnings.extend(frames.weaknesses());
+        warnings.extend(timers.weakness(samples.is_some()));
+        let mut profile = frames.builder.finish("tau", series);
+        profile.events = self.events;
+        let entry = |function| frames.recorded_names.get(&function).cloned();
+        let wrap = |entries| format!("BEGIN_EXCLUDE_LIST\n{entries}END_EXCLUDE_LIST\n");
+        let filter = filter::suggest(&profile, entry, wrap);
+        Reading { partial, filter, ..Reading::new(profile, files, warnings) }
+    }
+}
+
+/// The ranks below the highest that are not among some, which are in rising order.
+fn gaps(ranks: impl Iterator<Item = u32>) -> impl Iterator<Item = u32> {
+    let mut next = 0;
+    ranks.flat_map(move |rank| std::mem::replace(&mut next, rank.saturating_add(1))..rank)
+}
+
+fn listed<'a>(names: impl IntoIterator<Item = &'a String>) -> Option<String> {
+    Some(some_of(names)).filter(|names| !names.is_empty())
+}

@@ -1,0 +1,219 @@
+//! `profile.NODE.CONTEXT.THREAD`, in a folder for each metric where there are several.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use memchr::memmem;
+use rayon::prelude::*;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{METRIC_FOLDER, Names, Row, Thread, Trial, gaps, thread_number};
+use crate::Error;
+use crate::formats::{Reading, left_out, name_of, separate, some_of};
+use crate::model::Event;
+use crate::symbols::map_file;
+
+const MARK: &[u8] = b" templated_functions";
+
+pub(super) fn recognises(head: &[u8]) -> bool {
+    // pprof's dump repeats the first line, but not the second.
+    header(head)
+        .is_some_and(|(_, _, rest)| rest.trim_ascii_start().starts_with(b"#") || rest.is_empty())
+}
+
+pub(super) fn is_named(name: &str) -> bool {
+    name.starts_with("profile.") && location(name).is_some()
+}
+
+/// A program that never starts MPI has node -1.
+fn location(name: &str) -> Option<(u32, u32)> {
+    let mut parts = name.rsplit('.');
+    let (thread, context) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
+    let node = parts.next().map(|node| if node == "-1" { "0" } else { node })?.parse().ok()?;
+    Some((node, thread_number(context, thread)))
+}
+
+/// The number of rows, the metric, and what follows the first line.
+fn header(bytes: &[u8]) -> Option<(usize, String, &[u8])> {
+    let (before, after) = bytes.split_at(memmem::find(bytes, MARK)?);
+    let count = before.rsplit(|byte| !byte.is_ascii_digit()).next()?;
+    let (line, rest) = after.split_at(memchr::memchr(b'\n', after).unwrap_or(after.len()));
+    let metric = line[MARK.len()..].strip_prefix(b"_MULTI_").unwrap_or(b"TIME").trim_ascii();
+    Some((
+        str::from_utf8(count).ok()?.parse().ok()?,
+        String::from_utf8_lossy(metric).into_owned(),
+        rest,
+    ))
+}
+
+struct File {
+    metric: String,
+    thread: Thread,
+    events: Vec<Event>,
+    are_events_cut: bool,
+}
+
+/// Spares each worker the lock on the shared names.
+struct Worker<'a> {
+    names: &'a Mutex<Names>,
+    known: FxHashMap<Box<[u8]>, u32>,
+}
+
+impl Worker<'_> {
+    fn parse(&mut self, bytes: &[u8], (rank, thread): (u32, u32)) -> Result<File, String> {
+        let (count, metric, rest) = header(bytes).ok_or("its first line is damaged")?;
+        let mut start = 0;
+        let ends = memchr::memchr_iter(b'\n', rest).chain([rest.len()]);
+        let mut lines = ends
+            .map(|end| rest[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
+            .filter(|line| !line.is_empty() && line[0] != b'#')
+            .peekable();
+        let mut rows = Vec::with_capacity(count.min(bytes.len() / 16));
+        let mut after = lines.next();
+        while let Some(row) = after.and_then(|line| self.row(line)) {
+            rows.push(row);
+            after = lines.next();
+        }
+        match (after.is_some_and(|line| line.ends_with(b" aggregates")), lines.peek()) {
+            (true, _) if rows.len() == count => {}
+            (true, _) => return Err(format!("it has {} timers but announces {count}", rows.len())),
+            (false, None) => {
+                return Err(format!("it is truncated after {} of {count} timers", rows.len()));
+            }
+            (false, Some(_)) => {
+                return Err(format!("timer {} of {count} is damaged", rows.len() + 1));
+            }
+        }
+
+        let announced = lines
+            .find_map(|line| str::from_utf8(line.strip_suffix(b" userevents")?).ok()?.parse().ok());
+        let event = |line: &[u8]| {
+            let (name, [count, max, min, mean, _]) = quoted_with_numbers(line)?;
+            Some(Event {
+                name: String::from_utf8_lossy(name).trim().into(),
+                rank,
+                thread,
+                count,
+                min,
+                mean,
+                max,
+            })
+        };
+        let events: Vec<Event> = lines.map_while(event).collect();
+        let are_events_cut = events.len() < announced.unwrap_or(0);
+        Ok(File { metric, thread: Thread { rank, thread, rows }, events, are_events_cut })
+    }
+
+    /// `"name" calls subroutines exclusive inclusive 0 GROUP="groups"`
+    fn row(&mut self, line: &[u8]) -> Option<Row> {
+        let groups = line.strip_suffix(b"\"").and_then(|open| memchr::memrchr(b'"', open));
+        let (line, groups) = line.split_at(groups.unwrap_or(line.len()));
+        let (name, [calls, _, exclusive, inclusive, _]) = quoted_with_numbers(line)?;
+        let name = self.known.get(name).copied().unwrap_or_else(|| {
+            let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+            let id = names
+                .id(&String::from_utf8_lossy(name), memmem::find(groups, b"TAU_PHASE").is_some());
+            self.known.insert(name.into(), id);
+            id
+        });
+        Some(Row { name, calls, exclusive, inclusive })
+    }
+}
+
+/// A name may hold quotes, so its end is sought from the right.
+fn quoted_with_numbers(line: &[u8]) -> Option<(&[u8], [f64; 5])> {
+    let line = line.strip_prefix(b"\"")?;
+    let end = memchr::memrchr(b'"', line)?;
+    let mut words = line[end + 1..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut numbers = [0.0; 5];
+    for number in &mut numbers {
+        *number =
+            fast_float2::parse(words.next()?).ok().filter(|number: &f64| number.is_finite())?;
+    }
+    Some((&line[..end], numbers))
+}
+
+pub(super) fn read(mut files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+    // Dumps that the program made on its way repeat a part of the final profile.
+    if files.iter().any(|file| is_named(&name_of(file))) {
+        files.retain(|file| is_named(&name_of(file)));
+    }
+    let names = Mutex::default();
+    let parse = |worker: &mut Worker, file: &PathBuf| {
+        let location = location(&name_of(file)).or((files.len() == 1).then_some((0, 0)));
+        let location = location.ok_or_else(|| {
+            Error::file(file, "its name does not say its rank, as profile.3.0.0 does")
+        })?;
+        worker
+            .parse(&map_file(file)?, location)
+            .map_err(|problem| Error::file(file, problem + "; copy it again"))
+    };
+    let parsed: Vec<Result<File, Error>> = files
+        .par_iter()
+        .map_init(|| Worker { names: &names, known: FxHashMap::default() }, parse)
+        .collect();
+
+    let mut trial = Trial {
+        names: names.into_inner().unwrap_or_else(PoisonError::into_inner),
+        ..Trial::default()
+    };
+    let (mut used, mut refused, mut cut) = (FxHashMap::default(), Vec::new(), Vec::new());
+    let mut has_events = FxHashSet::default();
+    for (file, parsed) in files.iter().zip(parsed) {
+        let Some(File { metric, thread, events, are_events_cut }) =
+            parsed.map_err(|error| refused.push(error)).ok()
+        else {
+            continue;
+        };
+        let metric = trial.metric(&metric).map_err(|problem| Error::file(file, problem))?;
+        if let Some(other) = used.insert((metric, thread.rank, thread.thread), file) {
+            return Err(separate(&[other, file]));
+        }
+        // Each metric's file repeats the events.
+        if has_events.insert((thread.rank, thread.thread)) {
+            trial.events.extend(events);
+            cut.extend(are_events_cut.then(|| file.display()));
+        }
+        trial.metrics[metric].1.push(thread);
+    }
+    if used.is_empty() {
+        return Err(refused.swap_remove(0));
+    }
+    trial.damage = left_out(refused);
+    trial.damage.extend(
+        (!cut.is_empty()).then(|| format!("truncated within the user events: {}", some_of(cut))),
+    );
+    trial.damage.extend(missing(&files));
+
+    let mut used: Vec<_> = used.into_iter().collect();
+    used.sort();
+    let stored = used.into_iter().map(|((metric, rank, thread), file)| {
+        let folder = if trial.metrics.len() > 1 {
+            format!("{METRIC_FOLDER}{metric}/")
+        } else {
+            String::new()
+        };
+        (format!("{folder}profile.{rank}.0.{thread}"), file.clone())
+    });
+    let stored = stored.collect();
+    Ok(trial.into_reading(stored))
+}
+
+/// Names the files that the numbers of the others call for. Nothing tells of a missing last rank.
+fn missing(files: &[PathBuf]) -> Option<String> {
+    /// Enough to name some and count the rest, whatever number a file's name holds.
+    const MOST_COUNTED: usize = 1 << 20;
+    let rank = |file: &PathBuf| Some(location(&name_of(file))?.0);
+    let last = files.iter().filter_map(rank).max()?;
+    let folders = files.chunk_by(|a, b| a.parent() == b.parent()).filter(|_| files.len() > 1);
+    let absent = folders.flat_map(|files| {
+        let mut ranks: Vec<u32> =
+            files.iter().filter_map(rank).chain([last.saturating_add(1)]).collect();
+        ranks.sort_unstable();
+        gaps(ranks.into_iter()).map(|rank| files[0].with_file_name(format!("profile.{rank}.0.0")))
+    });
+    let absent = absent.take(MOST_COUNTED).filter(|file| !file.exists());
+    let names = some_of(absent.map(|file| file.display().to_string()));
+    (!names.is_empty())
+        .then(|| format!("missing, as when a rank crashes or a copy is interrupted: {names}"))
+}

@@ -1,0 +1,92 @@
+//! What readers make a profile with.
+
+use std::hash::Hash;
+
+use rustc_hash::FxHashMap;
+
+use super::{Call, Function, FunctionId, NodeId, Profile, Series, Spot};
+
+/// Gives equal values one index.
+#[derive(Debug)]
+pub(crate) struct Interner<T> {
+    indices: FxHashMap<T, u32>,
+    pub items: Vec<T>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { indices: FxHashMap::default(), items: Vec::new() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Interner<T> {
+    pub(crate) fn intern(&mut self, item: T) -> u32 {
+        *self.indices.entry(item).or_insert_with_key(|item| {
+            self.items.push(item.clone());
+            self.items.len() as u32 - 1
+        })
+    }
+
+    /// A new index, even where an equal item has one.
+    pub(crate) fn add_apart(&mut self, item: T) -> u32 {
+        self.items.push(item);
+        self.items.len() as u32 - 1
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Context {
+    AnyCaller,
+    Root,
+    CalledAt(Spot),
+    InlinedAt(Spot),
+}
+
+#[derive(Default)]
+pub(crate) struct Builder {
+    pub files: Interner<String>,
+    pub functions: Interner<Function>,
+    pub spots: Interner<Spot>,
+    pub calls: Interner<Call>,
+    nodes: Interner<(FunctionId, Context)>,
+}
+
+impl Builder {
+    /// In an estimated graph: the node for a function's own code, whoever calls it.
+    pub(crate) fn node(&mut self, function: FunctionId) -> NodeId {
+        self.nodes.intern((function, Context::AnyCaller))
+    }
+
+    /// In a measured tree: the node for a function that is called from one spot, or is a root.
+    pub(crate) fn called_node(&mut self, function: FunctionId, from: Option<Spot>) -> NodeId {
+        let callee = self.nodes.intern((function, from.map_or(Context::Root, Context::CalledAt)));
+        if let Some(from) = from {
+            self.call(from, callee);
+        }
+        callee
+    }
+
+    pub(crate) fn inlined_node(&mut self, function: FunctionId, at: Spot) -> NodeId {
+        let callee = self.nodes.intern((function, Context::InlinedAt(at)));
+        self.calls.intern(Call { caller: at.node, callee, site: at.site, inlined: true });
+        callee
+    }
+
+    pub(crate) fn call(&mut self, from: Spot, callee: NodeId) -> u32 {
+        self.calls.intern(Call { caller: from.node, callee, site: from.site, inlined: false })
+    }
+
+    /// There must be at least one series.
+    pub(crate) fn finish(self, format: &'static str, series: Vec<Series>) -> Profile {
+        Profile {
+            format,
+            events: Vec::new(),
+            files: self.files.items,
+            functions: self.functions.items,
+            nodes: self.nodes.items.into_iter().map(|(function, _)| function).collect(),
+            spots: self.spots.items,
+            calls: self.calls.items,
+            series,
+        }
+    }
+}

@@ -1,0 +1,182 @@
+//! One model for every format: a graph of calling contexts, with sparse values by rank and thread.
+//!
+//! A node is a function in some context. A measured call tree is the case where each node has one
+//! caller; where a node has several, its cost is shared out among them. All metrics of a profile
+//! use one graph, though each may keep to its own part of it.
+
+mod builder;
+mod series;
+
+pub(crate) use builder::{Builder, Interner};
+pub use series::{Combine, Metric};
+pub(crate) use series::{Series, Values};
+
+pub type FileId = u32;
+pub type FunctionId = u32;
+pub(crate) type NodeId = u32;
+
+/// Whose code a function is, as far as a reader can tell without knowing the project.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Origin {
+    /// The program's, unless its file turns out to lie outside the project.
+    #[default]
+    Program,
+    Mpi,
+    /// The runtime and its barriers, not the code that runs in parallel.
+    OpenMp,
+    /// Any other library, the kernel, or the profiler itself.
+    Library,
+}
+
+impl Origin {
+    pub(crate) fn of_name(name: &str) -> Self {
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        if starts(&["MPI_", "PMPI_", "MPIX_", "mpi_", "pmpi_", "ompi_", "MPIR_", "MPID"]) {
+            Self::Mpi
+        } else if starts(&["GOMP_", "gomp_", "omp_", "__kmp"]) {
+            Self::OpenMp
+        } else {
+            Self::Program
+        }
+    }
+
+    /// For code in a shared library.
+    pub(crate) fn of_library(path: &str) -> Self {
+        let name = path.rsplit('/').next().unwrap_or(path);
+        let starts = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
+        if starts(&["libmpi", "libopen-", "mca_", "libpmi", "libuc", "libfabric", "libpsm"]) {
+            Self::Mpi
+        } else if starts(&["libgomp", "libomp", "libiomp", "libnvomp"]) {
+            Self::OpenMp
+        } else {
+            Self::Library
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct Function {
+    pub name: String,
+    pub file: Option<FileId>,
+    pub line: Option<u32>,
+    pub last_line: Option<u32>,
+    /// A timed part of a function, such as a loop or an OpenMP construct.
+    pub is_region: bool,
+    pub origin: Origin,
+}
+
+impl Function {
+    /// A function of which only the name is known.
+    pub(crate) fn named(name: impl Into<String>) -> Self {
+        let name = name.into();
+        Self { origin: Origin::of_name(&name), name, ..Self::default() }
+    }
+}
+
+/// A source line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Site {
+    pub file: FileId,
+    pub line: u32,
+}
+
+/// A place where cost is spent. With no site, the cost belongs to the whole function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Spot {
+    pub node: NodeId,
+    pub site: Option<Site>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Call {
+    pub caller: NodeId,
+    pub callee: NodeId,
+    pub site: Option<Site>,
+    /// The callee is one inlined copy, so this is its only caller and no count exists.
+    pub inlined: bool,
+}
+
+/// A value that the program reported again and again on one thread, such as a message's size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Event {
+    pub name: std::sync::Arc<str>,
+    pub rank: u32,
+    pub thread: u32,
+    pub count: f64,
+    pub min: f64,
+    pub mean: f64,
+    pub max: f64,
+}
+
+#[derive(Debug)]
+pub struct Profile {
+    pub format: &'static str,
+    pub events: Vec<Event>,
+    pub(crate) files: Vec<String>,
+    pub(crate) functions: Vec<Function>,
+    pub(crate) nodes: Vec<FunctionId>,
+    pub(crate) spots: Vec<Spot>,
+    pub(crate) calls: Vec<Call>,
+    /// Never empty. The first is the default.
+    pub(crate) series: Vec<Series>,
+}
+
+impl Profile {
+    /// Source paths as the profile recorded them, indexed by [`FileId`].
+    pub fn files(&self) -> &[String] {
+        &self.files
+    }
+
+    pub fn function_name(&self, function: FunctionId) -> &str {
+        &self.functions[function as usize].name
+    }
+
+    /// The file and first line of a function's definition, as far as they are known.
+    pub fn definition(&self, function: FunctionId) -> (Option<FileId>, Option<u32>) {
+        let function = &self.functions[function as usize];
+        (function.file, function.line)
+    }
+
+    pub fn last_line(&self, function: FunctionId) -> Option<u32> {
+        self.functions[function as usize].last_line
+    }
+
+    /// Whether this is only a part of a function, such as a loop.
+    pub fn is_region(&self, function: FunctionId) -> bool {
+        self.functions[function as usize].is_region
+    }
+
+    /// The program's functions whose first line is not known.
+    pub fn unplaced(&self) -> impl Iterator<Item = FunctionId> {
+        let functions = (0..).zip(&self.functions);
+        functions
+            .filter(|(_, function)| function.origin == Origin::Program && function.line.is_none())
+            .map(|(id, _)| id)
+    }
+
+    /// Says where a function is defined. `file` may be a recorded one, or a new one.
+    pub fn place(&mut self, function: FunctionId, file: &str, line: u32) -> FileId {
+        let id = self.files.iter().position(|known| known == file).unwrap_or_else(|| {
+            self.files.push(file.to_owned());
+            self.files.len() - 1
+        }) as FileId;
+        let function = &mut self.functions[function as usize];
+        (function.file, function.line) = (Some(id), Some(line));
+        id
+    }
+
+    /// The first is the default.
+    pub fn metrics(&self) -> impl Iterator<Item = &Metric> {
+        self.series.iter().map(|series| &series.metric)
+    }
+
+    /// Each rank with its whole cost in the first metric, in rising order.
+    pub fn rank_totals(&self) -> Vec<(u32, f64)> {
+        let all = self.series[0].values().unwrap_or_default();
+        let total = |threads: &[Values]| {
+            threads.iter().flat_map(|values| &values.costs).fold(0.0, |sum, cost| sum + cost.1)
+        };
+        let ranks = all.chunk_by(|a, b| a.rank == b.rank);
+        ranks.map(|threads| (threads[0].rank, total(threads))).collect()
+    }
+}

@@ -1,0 +1,138 @@
+//! What each rank and thread spends its cost on.
+
+use rustc_hash::FxHashMap;
+
+use super::keys::{Activity, LineKey};
+use super::members::members;
+use super::{Analysis, Member, Scope};
+use crate::model::{Combine, FileId, FunctionId, Values};
+
+/// A cost by [`Activity`].
+pub type Split = [f64; 4];
+
+/// The program's function, or a library's with all that it calls.
+#[derive(Clone, Debug)]
+pub struct Band {
+    pub function: FunctionId,
+    pub activity: Activity,
+    pub total: f64,
+    /// The project's line that accounts for most of it.
+    pub place: Option<(FileId, u32)>,
+    /// Its cost on each member.
+    pub costs: Vec<f64>,
+}
+
+impl Analysis {
+    /// `None` for a metric that is no sum.
+    pub fn split(&self) -> Option<Split> {
+        let mut split = Split::default();
+        for (account, cost) in self.keys.accounts.iter().zip(&self.flow.spot_self) {
+            split[account.activity as usize] += cost;
+        }
+        (self.metric().combine == Combine::Sum).then_some(split)
+    }
+
+    /// Every rank, whichever is shown, with its whole cost.
+    pub fn ranks(&self) -> Vec<(Member, f64, Split)> {
+        let threads = self.threads(Scope { rank: None, ..self.scope });
+        let ranks = threads.chunk_by(|a, b| a.rank == b.rank);
+        ranks
+            .map(|threads| self.whole(Member { rank: threads[0].rank, thread: None }, threads))
+            .collect()
+    }
+
+    /// Every thread of the ranks shown, whichever is shown itself.
+    pub fn threads_of_ranks(&self) -> Vec<(Member, f64, Split)> {
+        let threads = self.threads(Scope { thread: None, ..self.scope });
+        let whole = |same: &[&Values]| {
+            self.whole(Member { rank: same[0].rank, thread: Some(same[0].thread) }, same)
+        };
+        threads.chunk_by(|a, b| (a.rank, a.thread) == (b.rank, b.thread)).map(whole).collect()
+    }
+
+    fn whole(&self, member: Member, threads: &[&Values]) -> (Member, f64, Split) {
+        let (mut total, mut split, combine) = (0.0, Split::default(), self.metric().combine);
+        for (spot, cost) in threads.iter().flat_map(|values| &values.costs) {
+            total = combine.apply(total, *cost);
+            split[self.keys.accounts[*spot as usize].activity as usize] += cost;
+        }
+        (member, total, split)
+    }
+
+    /// The members that are compared, and the costliest bands. Of more than `most_members`, each
+    /// run of neighbours is stood for by the one that works most.
+    pub fn bands(
+        &self,
+        most_members: usize,
+        most: usize,
+    ) -> (Vec<(Member, f64, Split)>, Vec<Band>) {
+        let mut bands = self.all_bands();
+        bands.truncate(most);
+        let band_of: FxHashMap<_, _> = (bands.iter().zip(0..))
+            .map(|(band, index): (_, usize)| ((band.function, band.activity as u8), index))
+            .collect();
+
+        let threads = self.threads(Scope { thread: None, ..self.scope });
+        let members = members(&threads);
+        let mut wholes = Vec::new();
+        for neighbours in members.chunks(members.len().div_ceil(most_members).max(1)) {
+            let work =
+                |split: &Split| split[Activity::Own as usize] + split[Activity::Other as usize];
+            let all =
+                neighbours.iter().map(|(member, threads)| (self.whole(*member, threads), threads));
+            let Some((whole, threads)) = all.max_by(|a, b| work(&a.0.2).total_cmp(&work(&b.0.2)))
+            else {
+                continue;
+            };
+            bands.iter_mut().for_each(|band| band.costs.push(0.0));
+            for (spot, cost) in threads.iter().flat_map(|values| &values.costs) {
+                let account = self.keys.accounts[*spot as usize];
+                if let Some(band) = band_of.get(&(account.function, account.activity as u8)) {
+                    let sum = &mut bands[*band].costs[wholes.len()];
+                    *sum = self.metric().combine.apply(*sum, *cost);
+                }
+            }
+            wholes.push(whole);
+        }
+        (wholes, bands)
+    }
+
+    /// Largest first, and without their costs by member.
+    fn all_bands(&self) -> Vec<Band> {
+        let combine = self.metric().combine;
+        let mut by_line = std::collections::BTreeMap::new();
+        for (account, cost) in self.keys.accounts.iter().zip(&self.flow.spot_self) {
+            if *cost != 0.0 {
+                let key = (account.function, account.activity as u8, account.line);
+                let (_, sum) = by_line.entry(key).or_insert((*account, 0.0));
+                *sum = combine.apply(*sum, *cost);
+            }
+        }
+        let by_line: Vec<_> = by_line.into_values().collect();
+        let place = |line: u32| match self.keys.lines[line as usize] {
+            _ if !self.keys.line_in_project[line as usize] => None,
+            LineKey::Line(site) => Some((site.file, site.line)),
+            LineKey::Function(function) => {
+                let (file, line) = self.profile.definition(function);
+                Some((file?, line.unwrap_or(1)))
+            }
+        };
+        let same =
+            by_line.chunk_by(|a, b| (a.0.function, a.0.activity) == (b.0.function, b.0.activity));
+        let mut bands: Vec<Band> = same
+            .map(|lines| Band {
+                function: lines[0].0.function,
+                activity: lines[0].0.activity,
+                total: lines.iter().fold(0.0, |sum, line| combine.apply(sum, line.1)),
+                place: (lines
+                    .iter()
+                    .filter_map(|(account, cost)| Some((place(account.line)?, cost))))
+                .max_by(|a, b| a.1.total_cmp(b.1))
+                .map(|costliest| costliest.0),
+                costs: Vec::new(),
+            })
+            .collect();
+        bands.sort_by(|a, b| b.total.total_cmp(&a.total));
+        bands
+    }
+}

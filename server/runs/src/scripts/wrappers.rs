@@ -1,0 +1,41 @@
+//! The scripts that stand around each compiler and each rank.
+
+use super::words;
+use crate::Plan;
+
+pub(super) fn shim_script(plan: &Plan) -> String {
+    format!(
+        "#!/bin/bash\nflags=({})\nhl_compile() {{\n{}\n}}\n{}",
+        words(plan.flags()),
+        plan.recipe().compile(&plan.launch),
+        include_str!("shim.sh")
+    )
+}
+
+/// Runs one rank, and leaves its exit status and CPU time beside its profile.
+pub(super) fn rank_script(plan: &Plan) -> String {
+    // Under mpirun, Slurm's own number is that of the daemon on each node.
+    let rank =
+        "${OMPI_COMM_WORLD_RANK:-${PMIX_RANK:-${PMI_RANK:-${PALS_RANKID:-${SLURM_PROCID:-0}}}}}";
+    let is_launched = plan.launch.ranks.is_some() || plan.launcher().is_some();
+    format!(
+        r#"#!/bin/bash
+hl_run=${{0%/*}} hl_rank={rank} hl_preload=
+[[ -f $hl_run/lib/preload ]] && hl_preload=$(<"$hl_run/lib/preload")
+{before_rank}
+# Output comes a line at a time, as on a terminal, rather than when a buffer fills.
+export GFORTRAN_UNBUFFERED_PRECONNECTED=${{GFORTRAN_UNBUFFERED_PRECONNECTED:-y}}
+type -P stdbuf >/dev/null && set -- stdbuf -oL "$@"
+trap : TERM INT
+# Preloads go by bare name, since LD_PRELOAD cannot hold a path with a space.
+LD_LIBRARY_PATH=$hl_run/lib${{LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}} LD_PRELOAD=$LD_PRELOAD$hl_preload "$@"
+hl_status=$?
+{{ echo $hl_status; times; }} >"$hl_run/profile/rank-$hl_rank.status"
+{after_rank}
+exit $hl_status
+"#,
+        rank = if is_launched { rank } else { "0" },
+        before_rank = plan.recipe().before_rank(&plan.launch).trim_end(),
+        after_rank = plan.recipe().after_rank(&plan.launch).trim_end(),
+    )
+}

@@ -1,0 +1,65 @@
+//! Which metric, rank and thread are shown.
+
+use heatline_profile::{Analysis, Profile, Scope};
+
+use crate::text::{nearest, some_of};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Choice<'a> {
+    pub metric: Option<&'a str>,
+    pub rank: Option<u32>,
+    pub thread: Option<u32>,
+    /// With no metric named, take the profile's first even where another has source lines.
+    pub is_coarse: bool,
+}
+
+impl Choice<'_> {
+    pub(super) fn scope(&self, profile: &Profile) -> Result<Scope> {
+        let names = || profile.metrics().map(|metric| metric.name.as_str());
+        let metric = match self.metric {
+            None => {
+                profile.metrics().position(|metric| metric.finer && !self.is_coarse).unwrap_or(0)
+            }
+            // Two names may differ only in case.
+            Some(wanted) => (names().position(|name| name == wanted))
+                .or_else(|| names().position(|name| name.eq_ignore_ascii_case(wanted)))
+                .ok_or_else(|| {
+                    let listed = profile.metrics().filter(|metric| !metric.empty);
+                    Error::Usage(format!(
+                        "this profile has no metric {wanted:?}; did you mean {:?}? It has: {}",
+                        nearest(wanted, names()).unwrap_or_default(),
+                        listed.map(|metric| metric.name.as_str()).collect::<Vec<_>>().join(", ")
+                    ))
+                })?,
+        };
+        Ok(Scope { metric, rank: self.rank, thread: self.thread })
+    }
+
+    /// The number of ranks, and the most threads that one has.
+    pub(super) fn check(&self, analysis: &Analysis) -> Result<(u32, u32)> {
+        let locations = analysis.locations();
+        let ranks: Vec<_> = locations.chunk_by(|a, b| a.0 == b.0).collect();
+        let shown =
+            locations.iter().filter(|(rank, _)| self.rank.is_none_or(|shown| shown == *rank));
+        let threads: std::collections::BTreeSet<u32> = shown.map(|(_, thread)| *thread).collect();
+        let lack = match (self.rank, self.thread) {
+            (Some(rank), _) if threads.is_empty() => {
+                format!(
+                    "rank {rank}; it has: {}",
+                    some_of(ranks.iter().map(|threads| threads[0].0))
+                )
+            }
+            (_, Some(thread)) if !threads.contains(&thread) => {
+                format!("thread {thread}; it has: {}", some_of(threads))
+            }
+            _ => {
+                return Ok((
+                    ranks.len() as u32,
+                    ranks.iter().map(|threads| threads.len() as u32).max().unwrap_or(1),
+                ));
+            }
+        };
+        Err(Error::Usage(format!("this profile has no {lack}")))
+    }
+}

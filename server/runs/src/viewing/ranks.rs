@@ -1,0 +1,153 @@
+//! Ranks and threads as rows, and the lines on which they differ most.
+
+use std::collections::BTreeMap;
+
+use heatline_profile::{self as profile, Member};
+use heatline_protocol::make;
+use heatline_protocol::report::{Activity, EventValues, Imbalance, Row, Split, Spread};
+use heatline_protocol::viewer::{Band, Ranks};
+
+use super::Showing;
+use super::showing::tidy;
+
+const MOST_MEMBERS: usize = 8192;
+const MOST_BANDS: usize = 16;
+const MOST_EVENTS: usize = 50;
+const MOST_IMBALANCES: usize = 3;
+/// Of one member's whole cost. A smaller saving is not worth a word.
+const WORTH_BALANCING: f64 = 0.01;
+/// A line whose slowest member is nearer the mean than this is as even as measurements get.
+const UNEVEN: f64 = 1.15;
+
+impl Showing {
+    /// What the viewer draws.
+    pub fn ranks(&self) -> Ranks {
+        let (members, bands) = self.analysis.bands(MOST_MEMBERS, MOST_BANDS);
+        let band = |band: profile::Band| {
+            let place = self.call_site(band.place);
+            make!(Band {
+                name: self.loaded.profile.function_name(band.function).to_owned(),
+                activity: match band.activity {
+                    profile::Activity::Own => Activity::Own,
+                    profile::Activity::Mpi => Activity::Mpi,
+                    profile::Activity::OpenMp => Activity::Openmp,
+                    profile::Activity::Other => Activity::Other,
+                },
+                line: place.as_ref().map(|place| place.line),
+                file: place.map(|place| place.file),
+                costs: band.costs.into_iter().map(tidy).collect(),
+            })
+        };
+        make!(Ranks {
+            summary: Some(self.summary().clone()),
+            members: members.into_iter().map(|whole| self.member_row(whole)).collect(),
+            bands: bands.into_iter().map(band).collect(),
+            events: self.event_rows().into_iter().take(MOST_EVENTS).collect(),
+        })
+    }
+
+    /// Largest first.
+    pub(super) fn member_rows(&self, wholes: Vec<(Member, f64, profile::Split)>) -> Vec<Row> {
+        let mut rows: Vec<Row> = wholes.into_iter().map(|whole| self.member_row(whole)).collect();
+        rows.sort_by(|a, b| b.total.total_cmp(&a.total));
+        rows
+    }
+
+    fn member_row(
+        &self,
+        (Member { rank, thread }, total, parts): (Member, f64, profile::Split),
+    ) -> Row {
+        let total = tidy(total);
+        make!(Row {
+            name: thread
+                .map_or(format!("rank {rank}"), |thread| format!("rank {rank} thread {thread}")),
+            rank: Some(rank),
+            thread,
+            self_cost: total,
+            own: total,
+            total,
+            split: self.summary().split.is_some().then(|| split(parts)),
+        })
+    }
+
+    /// By their sum, over the threads shown.
+    pub(super) fn event_rows(&self) -> Vec<Row> {
+        let (rank, thread) = (self.summary().rank, self.summary().thread);
+        let mut by_name = BTreeMap::new();
+        for event in &self.loaded.profile.events {
+            if event.count > 0.0
+                && rank.is_none_or(|rank| rank == event.rank)
+                && thread.is_none_or(|thread| thread == event.thread)
+            {
+                let (count, sum, min, max) =
+                    by_name.entry(&*event.name).or_insert((0.0, 0.0, event.min, event.max));
+                (*count, *sum) = (*count + event.count, *sum + event.count * event.mean);
+                (*min, *max) = (event.min.min(*min), event.max.max(*max));
+            }
+        }
+        let row = |(name, (count, sum, min, max)): (&str, (f64, f64, f64, f64))| {
+            let event = Some(make!(EventValues { min, mean: sum / count, max }));
+            make!(Row {
+                name: name.to_owned(),
+                calls: Some(count as u64),
+                self_cost: sum,
+                own: sum,
+                total: sum,
+                event
+            })
+        };
+        let mut rows: Vec<Row> = by_name.into_iter().map(row).collect();
+        rows.sort_by(|a, b| b.total.total_cmp(&a.total));
+        rows
+    }
+
+    pub(super) fn imbalance(&self) -> Option<Vec<Imbalance>> {
+        let mut uneven: Vec<_> = (self.analysis.lines().iter())
+            .filter_map(|line| Some((line, line.work?)))
+            .filter(|(_, work)| {
+                let whole = self.analysis.total() / f64::from(work.histogram.iter().sum::<u32>());
+                work.max > UNEVEN * work.mean && work.max - work.mean > WORTH_BALANCING * whole
+            })
+            .map(|(line, work)| (self.line_row(line), work))
+            // Only the project's code can be balanced.
+            .filter(|(row, _)| {
+                row.file.as_ref().map_or(self.loaded.paths.is_empty(), |file| self.has_file(file))
+            })
+            .map(|(row, work)| {
+                make!(Imbalance {
+                    name: row.name,
+                    file: row.file,
+                    line: row.line,
+                    saving: tidy(work.max - work.mean),
+                    spread: spread(work)
+                })
+            })
+            .collect();
+        uneven.sort_by(|a, b| b.saving.total_cmp(&a.saving));
+        uneven.truncate(MOST_IMBALANCES);
+        Some(uneven).filter(|uneven| !uneven.is_empty())
+    }
+}
+
+pub(super) fn split([own, mpi, openmp, other]: profile::Split) -> Split {
+    make!(Split { own: tidy(own), mpi: tidy(mpi), openmp: tidy(openmp), other: tidy(other) })
+}
+
+fn spread(spread: profile::Spread) -> Spread {
+    make!(Spread {
+        min: tidy(spread.min),
+        mean: tidy(spread.mean),
+        max: tidy(spread.max),
+        max_rank: spread.slowest.rank,
+        max_thread: spread.slowest.thread,
+        histogram: spread.histogram.to_vec(),
+    })
+}
+
+/// Gives a row its spread, across ranks or across threads.
+pub(super) fn spread_over(row: &mut Row, found: Option<profile::Spread>) {
+    match found.map(spread) {
+        Some(spread) if spread.max_thread.is_some() => row.thread_spread = Some(spread),
+        spread => row.spread = spread,
+    }
+}

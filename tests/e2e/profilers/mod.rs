@@ -1,0 +1,42 @@
+//! The readers and recipes of each profiler but gprof.
+
+mod cube_files;
+mod instrumenting;
+mod tau_files;
+
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use crate::support::{Project, fixture, skip};
+
+/// The cases of one format: the fixtures, and all of `HEATLINE_CORPUS` where that is set.
+fn cases(format: &str) -> Vec<PathBuf> {
+    let corpus = std::env::var_os("HEATLINE_CORPUS").map(|corpus| Path::new(&corpus).join(format));
+    if corpus.is_none() {
+        skip("the whole corpus needs HEATLINE_CORPUS; only the fixtures were read");
+    }
+    let folders = corpus.into_iter().chain([fixture(format)]);
+    let mut cases: Vec<_> = folders
+        .flat_map(|folder| folder.read_dir().unwrap())
+        .map(|case| case.unwrap().path())
+        .collect();
+    cases.sort();
+    assert!(!cases.is_empty());
+    cases
+}
+
+/// All rows of a profile, read in an empty project.
+#[track_caller]
+fn report(path: &Path, options: &[&str]) -> Value {
+    Project::empty().json(&[&["report", path.to_str().unwrap(), "--top", "0"], options].concat())
+}
+
+#[track_caller]
+fn assert_warns(report: &Value, words: &str) {
+    let warnings = report["warnings"].as_array().unwrap();
+    assert!(
+        warnings.iter().any(|warning| warning.as_str().unwrap().contains(words)),
+        "no {words:?} in {warnings:#?}"
+    );
+}
