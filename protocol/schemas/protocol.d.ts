@@ -772,6 +772,8 @@ export interface Band {
   file?: string;
   /** That line. */
   line?: number;
+  /** Its cost on all that are shown. */
+  total: number;
   /** Its cost on each member. */
   costs: number[];
 }

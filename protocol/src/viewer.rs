@@ -84,6 +84,8 @@ crate::messages! {
         pub file: Option<String>,
         /// That line.
         pub line: Option<u32>,
+        /// Its cost on all that are shown.
+        pub total: f64,
         /// Its cost on each member.
         pub costs: Vec<f64>,
     }

@@ -123,3 +123,22 @@ pub(crate) fn ranks(summary: &Summary) -> Option<String> {
     };
     [ranks, threads].into_iter().flatten().reduce(|ranks, threads| format!("{ranks}, {threads}"))
 }
+
+#[cfg(test)]
+mod tests {
+    use heatline_protocol::report::Summary;
+
+    /// The viewer and both editors are held to the same cases.
+    #[test]
+    fn figures_read_as_everywhere_else() {
+        let cases =
+            std::fs::read(concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/figures.json"));
+        for case in serde_json::from_slice::<Vec<serde_json::Value>>(&cases.unwrap()).unwrap() {
+            let (mut summary, value) = (Summary::default(), case["value"].as_f64().unwrap());
+            summary.total = case["total"].as_f64().unwrap();
+            summary.metric.unit = case["unit"].as_str().unwrap().to_owned();
+            assert_eq!(super::amount(value, &summary), case["amount"]);
+            assert_eq!(super::percent(value, &summary), case["percent"]);
+        }
+    }
+}

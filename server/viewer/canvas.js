@@ -1,14 +1,14 @@
 /* exported FlameCanvas */
-/* global element */
+/* global Surface, element, fit, isDarkPage */
 
 const ROW = 22;
 /** In pixels. A thinner box is not drawn, nor anything below it. */
 const THINNEST = 0.4;
 
 /** Draws the rows of a tree that are in view, so that a frame costs by its pixels and not by the tree. */
-class FlameCanvas {
+class FlameCanvas extends Surface {
   constructor() {
-    this.canvas = /** @type {HTMLCanvasElement} */ (element("flame"));
+    super(element("flame"), element("graph"));
     this.scroller = element("graph");
     /** @type {Tree | undefined} */
     this.tree = undefined;
@@ -18,21 +18,7 @@ class FlameCanvas {
     this.matching = undefined;
     /** @type {{box: number, left: number, top: number, width: number}[]} */
     this.drawn = [];
-    this.isDue = false;
     this.scroller.addEventListener("scroll", () => this.redraw());
-    new ResizeObserver(() => this.redraw()).observe(this.scroller);
-    // VS Code changes the theme by restyling the page.
-    new MutationObserver(() => this.redraw()).observe(document.documentElement, { attributes: true });
-    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.redraw());
-  }
-
-  redraw() {
-    if (this.isDue) return;
-    this.isDue = true;
-    requestAnimationFrame(() => {
-      this.isDue = false;
-      this.draw();
-    });
   }
 
   /** @param {MouseEvent} event */
@@ -48,18 +34,14 @@ class FlameCanvas {
   }
 
   draw() {
-    const { canvas, scroller, tree, focus } = this;
-    const context = canvas.getContext("2d");
+    const { scroller, tree, focus } = this;
     element("extent").style.height = `${(tree?.levels ?? 0) * ROW}px`;
     const [width, height] = [scroller.clientWidth, Math.min(scroller.clientHeight, (tree?.levels ?? 0) * ROW)];
-    [canvas.width, canvas.height] = [width * devicePixelRatio, height * devicePixelRatio];
-    [canvas.style.width, canvas.style.height] = [`${width}px`, `${height}px`];
+    const context = this.begin(width, height);
     this.drawn = [];
-    if (!context || !tree) return;
-    context.scale(devicePixelRatio, devicePixelRatio);
-    context.textBaseline = "middle";
+    if (!tree) return;
     const { color: ink, fontFamily } = getComputedStyle(document.body);
-    const isDark = Number(/\d+/.exec(ink)) > 128;
+    const isDark = isDarkPage();
     const { depth, total, inlined } = tree.flame;
 
     /** @param {number} box @param {number} left @param {number} width */
@@ -103,11 +85,4 @@ class FlameCanvas {
     const hue = 42 - 38 * heat;
     return isDark ? `hsl(${hue} 80% ${68 - 7 * heat}%)` : `hsl(${hue} 92% ${82 - 17 * heat}%)`;
   }
-}
-
-/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
-function fit(context, text, room) {
-  const shown = text.slice(0, room / 3);
-  const width = context.measureText(shown).width;
-  return width <= room && shown === text ? text : `${shown.slice(0, Math.max(0, (shown.length * room) / width - 2))}…`;
 }

@@ -1,8 +1,15 @@
-/* exported element, percent, amount */
+/* exported element, create, percent, amount, scaled, slowest, place, showTooltip, isDarkPage, fit */
 
 /** @param {string} id */
 function element(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @template {keyof HTMLElementTagNameMap} Tag @param {Tag} tag @param {...(string | Node)} content */
+function create(tag, ...content) {
+  const created = document.createElement(tag);
+  created.append(...content);
+  return created;
 }
 
 /** @param {number} value @param {Summary} summary */
@@ -12,6 +19,48 @@ function percent(value, summary) {
 }
 
 /** @param {number} value @param {Summary} summary */
-function amount(value, summary) {
-  return `${value > 0 && value < 0.005 ? "<0.01" : value.toFixed(2)} ${summary.metric.unit}`;
+function amount(value, { metric, total }) {
+  if (metric.unit !== "s") return scaled(value, metric.unit);
+  if (total >= 1 || total === 0) return value > 0 && value < 0.005 ? "<0.01 s" : `${value.toFixed(2)} s`;
+  return total >= 1e-3 ? `${(value * 1e3).toFixed(2)} ms` : `${(value * 1e6).toFixed(2)} µs`;
+}
+
+/** @param {number} value @param {string} unit */
+function scaled(value, unit) {
+  const thousands = Math.abs(value) < 1e4 ? 0 : Math.min(5, Math.floor(Math.log10(Math.abs(value)) / 3));
+  const decimals = thousands === 0 && Number.isInteger(value) ? 0 : 2;
+  return `${(value / 1e3 ** thousands).toFixed(decimals)} ${" kMGTP"[thousands].trim()}${unit}`.trimEnd();
+}
+
+/** @param {Spread} spread */
+function slowest({ maxRank, maxThread }) {
+  return maxThread === undefined ? `rank ${maxRank}` : `thread ${maxThread}`;
+}
+
+/** @param {{file?: string, line?: number}} at */
+function place({ file, line }) {
+  return file && [file, line].filter(Boolean).join(":");
+}
+
+/** With no lines, hides it. @param {MouseEvent} event @param {string[] | undefined} lines */
+function showTooltip(event, lines) {
+  const tooltip = element("tooltip");
+  tooltip.hidden = !lines;
+  if (!lines) return;
+  tooltip.textContent = lines.join("\n");
+  tooltip.style.left = "0";
+  const below = event.clientY + 18;
+  tooltip.style.top = `${below + tooltip.offsetHeight < innerHeight ? below : Math.max(0, event.clientY - tooltip.offsetHeight - 8)}px`;
+  tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 12, innerWidth - tooltip.offsetWidth - 8))}px`;
+}
+
+function isDarkPage() {
+  return Number(/\d+/.exec(getComputedStyle(document.body).color)) > 128;
+}
+
+/** @param {CanvasRenderingContext2D} context @param {string} text @param {number} room */
+function fit(context, text, room) {
+  const shown = text.slice(0, room / 3);
+  const width = context.measureText(shown).width;
+  return width <= room && shown === text ? text : `${shown.slice(0, Math.max(0, (shown.length * room) / width - 2))}…`;
 }

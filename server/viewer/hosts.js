@@ -1,63 +1,97 @@
 /* exported connect */
 /* global element, percent, amount */
 
-/** The editor around the page, or else the data that was exported with it. @param {() => void} reload @returns {Host} */
+/**
+ * The editor around the page, or else the data that was exported with it.
+ * @param {(tab: string) => void} reload Shows a tab afresh; any other word means the one that is open.
+ * @returns {Host}
+ */
 function connect(reload) {
   /** @type {Exported | null} */
   const exported = JSON.parse(element("data").textContent ?? "null");
-  return exported ? exportedHost(exported) : editorHost(reload);
+  return exported ? exportedHost(exported, reload) : editorHost(reload);
 }
 
-/** @param {() => void} reload @returns {Host} */
+/** @param {(tab: string) => void} reload @returns {Host} */
 function editorHost(reload) {
   const vscode = window.acquireVsCodeApi?.();
   /** @param {object} message */
   const post = (message) => (vscode ? vscode.postMessage(message) : window.heatlineHost?.(JSON.stringify(message)));
-  /** @type {Map<number, {resolve: (flame: Flame) => void, reject: (error: Error) => void}>} */
+  /** @type {Map<number, {resolve: (result: any) => void, reject: (error: Error) => void}>} */
   const waiting = new Map();
   let lastId = 0;
   window.addEventListener("message", ({ data }) => {
     if (data.theme) document.documentElement.dataset.theme = data.theme;
-    if (data.reload) reload();
+    if (data.reload || data.tab) reload(data.tab ?? "");
     const asker = waiting.get(data.id);
     waiting.delete(data.id);
     if (data.error) asker?.reject(new Error(data.error));
-    else asker?.resolve(data.flame);
+    else asker?.resolve(data.result);
   });
-  /** @param {string | undefined} node @returns {Promise<Flame>} */
-  const detail = (node) =>
+  /** @param {object} message */
+  const ask = (message) =>
     new Promise((resolve, reject) => {
       waiting.set(++lastId, { resolve, reject });
-      post({ kind: "flame", id: lastId, node, pixels: Math.ceil(screen.width) });
+      post({ ...message, id: lastId });
     });
-  return { detail, first: () => detail(undefined), open: (file, line) => post({ kind: "open", file, line }) };
-}
-
-/** @param {Exported} exported @returns {Host} */
-function exportedHost({ flame, sources }) {
   return {
-    first: () => Promise.resolve(flame),
-    open(file, line) {
-      const source = sources.find((source) => source.file === file);
-      if (element("file").textContent !== file) {
-        element("file").textContent = file;
-        element("text").replaceChildren(
-          source && flame.summary ? listing(source, flame.summary) : "  This file is not in the export.",
-        );
-      }
-      element("source").hidden = false;
-      document.querySelector(".chosen")?.classList.remove("chosen");
-      const chosen = element("text").children[line - 1];
-      chosen?.classList.add("chosen");
-      if (chosen)
-        element("text").scrollTop +=
-          chosen.getBoundingClientRect().top - element("text").getBoundingClientRect().top - 40;
-    },
+    hasDetail: true,
+    flame: (node) => ask({ kind: "flame", node, pixels: Math.ceil(screen.width) }),
+    ranks: () => ask({ kind: "ranks" }),
+    offers: () => true,
+    select: (choice) => post({ kind: "select", ...choice }),
+    open: (file, line) => post({ kind: "open", file, line }),
   };
 }
 
-/** @param {Exported["sources"][0]} source @param {Summary} summary */
-function listing({ text, lines }, summary) {
+/** @param {Exported} exported @param {(tab: string) => void} reload @returns {Host} */
+function exportedHost({ scopes, sources }, reload) {
+  let [scope] = scopes;
+  /** @type {[string, number] | undefined} */
+  let opened;
+  /** @param {Choice} choice */
+  const find = ({ metric, rank, thread }) =>
+    scopes.find(
+      ({ flame: { summary } }) =>
+        summary?.metric.name === metric && summary?.rank === rank && summary?.thread === thread,
+    );
+  /** @param {string} file @param {number} line */
+  const open = (file, line) => {
+    const { summary } = scope.flame;
+    if (opened?.[0] !== file) {
+      const source = sources.find((source) => source.file === file);
+      const lines = scope.heat.find((heat) => heat.file === file)?.lines ?? [];
+      element("file").textContent = file;
+      element("text").replaceChildren(
+        source && summary ? listing(source.text, lines, summary) : "  This file is not in the export.",
+      );
+    }
+    opened = [file, line];
+    element("source").hidden = false;
+    document.querySelector(".chosen")?.classList.remove("chosen");
+    const chosen = element("text").children[line - 1];
+    chosen?.classList.add("chosen");
+    if (chosen)
+      element("text").scrollTop +=
+        chosen.getBoundingClientRect().top - element("text").getBoundingClientRect().top - 40;
+  };
+  return {
+    hasDetail: false,
+    flame: () => Promise.resolve(scope.flame),
+    ranks: () => Promise.resolve(scope.ranks),
+    offers: (choice) => find(choice) !== undefined,
+    select(choice) {
+      const again = opened;
+      [scope, opened] = [find(choice) ?? scope, undefined];
+      if (again) open(...again);
+      reload("");
+    },
+    open,
+  };
+}
+
+/** @param {string} text @param {Heat[]} lines @param {Summary} summary */
+function listing(text, lines, summary) {
   const heat = new Map(lines.filter((line) => line.own > 0).map((line) => [line.line, line]));
   const rows = document.createDocumentFragment();
   text.split(/\r?\n/).forEach((code, index) => {

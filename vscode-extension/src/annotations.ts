@@ -102,7 +102,7 @@ export class Annotations implements vscode.Disposable, vscode.CodeLensProvider, 
 }
 
 function styleOf(heat: Heat): string {
-  if (heat.label?.startsWith("↳")) return "call";
+  if (heat.onlyCalls) return "call";
   return heat.stale ? "stale" : `${heat.precision === "line" ? "line" : "coarse"}${heatLevel(heat.intensity)}`;
 }
 

@@ -2,7 +2,6 @@ import * as vscode from "vscode";
 import { Annotations } from "./annotations";
 import { ExplorerShares } from "./explorer";
 import { ReadOnlyDocuments, exportProfile, importProfile } from "./files";
-import { FlameGraph } from "./flameGraph";
 import { addLaunch } from "./guided";
 import { type ChosenLaunch, Launching } from "./launching";
 import { Monitor } from "./monitor";
@@ -11,6 +10,7 @@ import { Projects } from "./projects";
 import { type ChosenRun, RunCommands } from "./runs";
 import { Server } from "./server";
 import { inert, messageOf } from "./text";
+import { Viewer } from "./viewer";
 import { CostView, type Entry } from "./views/costs";
 import { launchesView, runsView } from "./views/lists";
 
@@ -38,7 +38,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
   const launching = new Launching(server, projects, monitor, ready);
   const runs = new RunCommands(server, projects);
   const documents = new ReadOnlyDocuments();
-  const flameGraph = new FlameGraph(server, projects, ready);
+  const viewer = new Viewer(server, projects, runs, ready);
   const hotLines = new CostView("heatline.hotLines", "lines", server, projects);
   const callTree = new CostView("heatline.callTree", "top-down", server, projects);
   const showTree = (kind: "top-down" | "bottom-up") => {
@@ -64,6 +64,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     chooseRun: (given?: ChosenRun) => runs.show(ours(given)),
     chooseMetric: () => runs.chooseMetric(),
     chooseRank: () => runs.chooseRank(),
+    chooseThread: () => runs.chooseThread(),
     hottest: (document?: vscode.TextDocument, name?: string) => navigation.hottest(document, name),
     nextHotLine: () => navigation.step(1),
     previousHotLine: () => navigation.step(-1),
@@ -71,7 +72,8 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
       annotations.isShown = !annotations.isShown;
       annotations.refresh();
     },
-    flameGraph: () => flameGraph.show(),
+    flameGraph: () => viewer.show("flame"),
+    ranks: () => viewer.show("ranks"),
     topDown: () => showTree("top-down"),
     bottomUp: () => showTree("bottom-up"),
     expandHottest: () => callTree.expandHottest(),
@@ -103,7 +105,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     ...launching.register(),
     ...Object.entries(commands).map(register),
     vscode.window.registerFileDecorationProvider(new ExplorerShares(projects, annotations)),
-    vscode.window.registerWebviewPanelSerializer(FlameGraph.viewType, flameGraph),
+    vscode.window.registerWebviewPanelSerializer(Viewer.viewType, viewer),
     vscode.workspace.registerTextDocumentContentProvider(ReadOnlyDocuments.scheme, documents),
     vscode.window.onDidChangeActiveTextEditor((editor) => projects.follow(editor?.document.uri)),
     vscode.workspace.onDidChangeWorkspaceFolders(() => (discovery = projects.discover())),

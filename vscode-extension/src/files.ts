@@ -11,7 +11,7 @@ export async function importProfile(server: Server, projects: Projects): Promise
     : [];
   // Only macOS has a dialog that takes both files and folders.
   const choices: (vscode.QuickPickItem & { folder?: boolean; target?: string })[] = [
-    { label: "$(file) Files on this machine…", description: "gmon.out, or gprof's text report" },
+    { label: "$(file) Files on this machine…", description: "a profile of any profiler that heatline knows" },
     { label: "$(folder) A folder on this machine…", description: "a file for each rank", folder: true },
     ...targets.map((target) => ({ label: `$(server) A file or folder on ${inert(target)}…`, target })),
   ];

@@ -1,8 +1,10 @@
 import * as vscode from "vscode";
 import type { Project, Projects } from "./projects";
-import type { Run } from "./protocol";
+import type { Run, SelectParams } from "./protocol";
 import type { Server } from "./server";
 import { amount, inert, isActive, joined, runName, standing, when } from "./text";
+
+export type Narrowing = Pick<SelectParams, "metric" | "rank" | "thread">;
 
 export interface ChosenRun {
   project: Project;
@@ -54,31 +56,42 @@ export class RunCommands {
   }
 
   async chooseMetric(): Promise<void> {
-    const choices = this.projects.current?.shown?.summary?.metrics.map(({ name, unit }) => ({
+    const choices = this.projects.current?.shown?.summary?.metrics.map(({ name, unit, title }) => ({
       label: inert(name),
-      description: inert(unit),
+      description: inert(joined(title, unit)),
       name,
     }));
-    const choice = await vscode.window.showQuickPick(choices ?? [], { title: "Show which metric?" });
+    const choice = await vscode.window.showQuickPick(choices ?? [], {
+      title: "Show which metric?",
+      matchOnDescription: true,
+    });
     if (choice) await this.narrow({ metric: choice.name });
   }
 
   async chooseRank(): Promise<void> {
-    const { rows, summary } = await this.server.request("heatline/hotLines", {
-      project: this.projects.current?.uri,
-      view: "ranks",
-      limit: 1 << 20,
-    });
-    if (!summary) return;
-    const ranks = rows.map(({ name, rank, total }) => ({ label: name, description: amount(total, summary), rank }));
-    const choice = await vscode.window.showQuickPick(
-      [{ label: "All ranks", description: "summed", rank: undefined }, ...ranks],
-      { title: "Show which rank?" },
-    );
-    if (choice) await this.narrow({ rank: choice.rank });
+    const choice = await this.chooseAmong("ranks", "Show which rank?");
+    if (choice) await this.narrow({ rank: choice.rank, thread: undefined });
   }
 
-  private async narrow(change: { metric?: string; rank?: number }): Promise<void> {
+  async chooseThread(): Promise<void> {
+    const choice = await this.chooseAmong("threads", "Show which thread?");
+    if (choice) await this.narrow(choice.thread === undefined ? { thread: undefined } : choice);
+  }
+
+  private async chooseAmong(view: "ranks" | "threads", title: string): Promise<Narrowing | undefined> {
+    const project = this.projects.current?.uri;
+    const { rows, summary } = await this.server.request("heatline/hotLines", { project, view, limit: 1 << 20 });
+    if (!summary) return;
+    const members = rows.map(({ name, rank, thread, total, split }) => {
+      const work = split && split.own < total && `${amount(split.own, summary)} in own code`;
+      return { label: name, description: joined(amount(total, summary), work), narrowing: { rank, thread } };
+    });
+    const all = { label: `All ${view}`, description: "summed", narrowing: {} };
+    return (await vscode.window.showQuickPick([all, ...members], { title }))?.narrowing;
+  }
+
+  /** Changes a part of what is shown, and keeps the rest. */
+  async narrow(change: Narrowing): Promise<void> {
     const project = this.projects.current;
     const summary = project?.shown?.summary;
     const isNewest = project?.runs.find((run) => run.profile !== "none")?.id === summary?.run;
@@ -87,6 +100,7 @@ export class RunCommands {
         run: isNewest ? undefined : summary.run,
         metric: summary.metric.name,
         rank: summary.rank,
+        thread: summary.thread,
         ...change,
       });
   }

@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { cpSync, rmSync } from "node:fs";
+import { cpSync, readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
+import { transformSync } from "esbuild";
 import { eventually, heatline, lacking, openBrowser, repository, scratch, screenshot, write } from "./support.mjs";
 
 /** A report in which each of two functions a level calls both of the next: 2 + 4 + … paths. */
@@ -15,6 +16,16 @@ function layeredReport(levels, nameOf) {
     entries.push(`[${index}] 1.0 1.00 0.00 1 ${nameOf(index)} [${index}]${callees}`);
   }
   return `index % time    self  children    called     name\n${entries.join("\n------\n")}\n------\n`;
+}
+
+/** Where a member's cell lies in a row of the heat map. */
+async function cell(page, member, band) {
+  await eventually("the chart", () => page.evaluate("!tabs.ranks.chart.isDue && tabs.ranks.chart.columns.length > 0"));
+  const position = await page.evaluate(`(({ columns, mapTop, ranks }) => ({
+    x: columns.find((column) => column.members.includes(${member})).left,
+    y: mapTop + 18 * ranks.bands.findIndex((band) => band.name === "${band}") + 9,
+  }))(tabs.ranks.chart)`);
+  return { position };
 }
 
 describe("the exported page", { skip: lacking("chromium") }, () => {
@@ -46,7 +57,7 @@ describe("the exported page", { skip: lacking("chromium") }, () => {
       // gprof gives copy_back 3,000 calls and 0.49 of 0.83 s, and residual with absdiff 0.07 s.
       assert.match(
         await page.locator("#tooltip").innerText(),
-        /^copy_back\ntotal 0.49 s \(59.0%\).* 3,000 calls\nheat.c:28$/,
+        /^copy_back\ntotal 490.00 ms \(59.0%\).* 3,000 calls\nheat.c:28$/,
       );
       await page.locator("#flame").click({ ...row(2), modifiers: ["Shift"] });
       assert.match(await page.locator(".chosen").innerText(), /^ +copy_back\(/);
@@ -57,6 +68,79 @@ describe("the exported page", { skip: lacking("chromium") }, () => {
       await page.locator("#search").fill("SI");
       assert.equal(await page.locator("#matches").innerText(), "8.4%");
       assert.deepEqual(page.complaints, []);
+    }
+  });
+
+  test("writes figures as the command line and the extension do", async () => {
+    const page = await exported(join(repository, "tests/fixtures/gprof/c-O2-pie/gmon.out"));
+    const source = readFileSync(join(repository, "vscode-extension/src/text.ts"), "utf8");
+    const extension = await import(
+      `data:text/javascript,${encodeURIComponent(transformSync(source, { loader: "ts" }).code)}`
+    );
+    for (const { value, total, unit, amount, percent } of JSON.parse(
+      readFileSync(join(repository, "tests/fixtures/figures.json")),
+    )) {
+      const summary = { total, metric: { unit } };
+      const inPage = await page.evaluate(
+        `[amount, percent].map((write) => write(${value}, ${JSON.stringify(summary)}))`,
+      );
+      assert.deepEqual(
+        [inPage, [extension.amount(value, summary), extension.percent(value, summary)]],
+        [
+          [amount, percent],
+          [amount, percent],
+        ],
+      );
+    }
+  });
+
+  test("sets ranks side by side, leads to the source, and narrows to a rank or a metric", async () => {
+    for (const scheme of ["light", "dark"]) {
+      const page = await exported(join(repository, "tests/fixtures/cube/stencil-scalasca"), scheme);
+      await page.getByRole("tab", { name: "Ranks" }).click();
+      await page.locator("#balance button").first().click();
+      assert.match(await page.locator(".chosen").innerText(), /void sweep\(/);
+      await page.locator("#chart").click(await cell(page, 0, "MPI_Sendrecv"));
+      assert.match(await page.locator(".chosen").innerText(), /void exchange\(/);
+      await page.setViewportSize({ width: 1100, height: 900 });
+      await page.locator("#chart").hover(await cell(page, 3, "sweep"));
+      assert.match(await page.locator("#tooltip").innerText(), /^sweep\nrank 3: .*× the mean\nstencil\/kernel.c:10$/);
+      await screenshot(page, `ranks-${scheme}`);
+      await page.locator("#chart").dblclick(await cell(page, 2, "sweep"));
+      await page.locator("#summary", { hasText: "rank 2 of 4" }).waitFor();
+      await page.getByRole("button", { name: "All ranks" }).click();
+      await page.locator("#metric").selectOption("visits");
+      await page.locator("#summary", { hasText: "of visits" }).waitFor();
+      assert.deepEqual(page.complaints, []);
+    }
+  });
+
+  test("keeps the one slow rank of 4,096 in sight, and zooms to it", async () => {
+    for (let rank = 0; rank < 4096; rank++) {
+      const solve = rank === 1234 ? 900 : 300 + 40 * (rank % 64 < 8) + Math.round(rank / 30);
+      const pack = 40 + (rank % 7) * 5;
+      const times = {
+        "solve [{stencil/kernel.c} {10,0}]": solve,
+        "pack [{stencil/main.c} {10,0}]": pack,
+        "MPI_Waitall()": 1000 - solve - pack,
+      };
+      const rows = Object.entries(times).map(([name, time]) => `"${name}" 1 0 ${time}000 ${time}000 0\n`);
+      write(join(folder, `many/profile.${rank}.0.0`), `3 templated_functions\n#\n${rows.join("")}0 aggregates\n`);
+    }
+    for (const scheme of ["light", "dark"]) {
+      const page = await exported("many", scheme);
+      await page.getByRole("tab", { name: "Ranks" }).click();
+      const { position } = await cell(page, 1234, "solve");
+      await page.locator("#chart").hover({ position });
+      assert.match(await page.locator("#tooltip").innerText(), /^solve\nrank 1234, the most of \d+ here: 0.90 s/);
+      await screenshot(page, `ranks-4096-${scheme}`);
+      await page.mouse.down();
+      await page.locator("#chart").hover({ position: { ...position, x: position.x + 10 } });
+      await page.mouse.up();
+      await page.locator("#chart").hover(await cell(page, 1234, "solve"));
+      assert.match(await page.locator("#tooltip").innerText(), /^solve\nrank 1234: 0.90 s/);
+      await page.getByLabel("Most work first").check();
+      assert.equal(await page.evaluate("tabs.ranks.chart.order[0]"), 1234);
     }
   });
 
@@ -80,13 +164,13 @@ describe("the exported page", { skip: lacking("chromium") }, () => {
     const page = await exported("big.txt");
     await page.locator("#flame").hover(row(1));
     await screenshot(page, "viewer-large");
-    const [boxes, drawn] = await page.evaluate("[view.tree.after.length, view.drawn.length]");
+    const [boxes, drawn] = await page.evaluate("[tabs.flame.view.tree.after.length, tabs.flame.view.drawn.length]");
     assert.equal(boxes, 131_072);
     assert(drawn > 100 && drawn < 5000, `${drawn} boxes drawn`);
     for (const level of [7, 13, 17]) {
       await page.locator("#flame").dblclick(row(level, 1));
       await eventually("the zoom", () =>
-        page.evaluate(`view.tree.flame.depth[view.focus] === ${level} && !view.isDue`),
+        page.evaluate(`((view) => view.tree.flame.depth[view.focus] === ${level} && !view.isDue)(tabs.flame.view)`),
       );
     }
     await page.locator("#flame").hover(row(17, 900));

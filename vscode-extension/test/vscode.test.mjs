@@ -291,6 +291,30 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.openFile("heat.c");
   });
 
+  test("a Score-P profile shows its regions and ranks, and narrows to a thread and a metric", async () => {
+    json("two", "import", join(repository, "tests/fixtures/cube/threads"));
+    await editor.row("Hot Lines", "Balancing saves").click();
+    await editor.cursorIs("threads.cpp", 20);
+    const label = async () => (await editor.decorations())[20]?.label ?? "";
+    await eventually("the region's label", async () => /in lines 20–22/.test(await label()));
+    await editor.command("heatline: Show Ranks");
+    const viewer = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await viewer.locator("#balance", { hasText: "OpenMP" }).waitFor();
+    await screenshot(page, "vscode-ranks");
+    const { width } = await viewer.locator("#chart").boundingBox();
+    await viewer.locator("#chart").dblclick({ position: { x: Math.min(230, width / 3) + 180, y: 60 } });
+    await editor.status("rank 1 of 2").waitFor();
+    await eventually("the slowest thread", async () => /thread 2 has/.test(await label()));
+    await editor.command("heatline: Choose Thread");
+    await editor.choose("rank 1 thread 2");
+    await viewer.locator("#summary", { hasText: "rank 1 of 2 · thread 2" }).waitFor();
+    await editor.command("heatline: Choose Metric");
+    await editor.choose("visits");
+    await viewer.locator("#summary", { hasText: "of visits · rank 1 of 2 · thread 2" }).waitFor();
+    await editor.command("View: Close All Editors");
+    await editor.openFile("heat.c");
+  });
+
   test("a crashed or missing server is told of, and restarts", async () => {
     write(at("bin/server"), `#!/bin/sh\necho $$ >${at("server.pid")}\nexec ${heatline} "$@"\n`);
     execFileSync("chmod", ["+x", at("bin/server")]);

@@ -2,15 +2,18 @@
 
 mod export;
 
-use heatline_runs::{LineMap, Result, Showing};
-use serde_json::{Value, json};
+use serde_json::Value;
 
 pub(crate) use export::export;
 
-const SCRIPTS: [&str; 5] = [
+const SCRIPTS: &[&str] = &[
     include_str!("../../viewer/figures.js"),
+    include_str!("../../viewer/surface.js"),
     include_str!("../../viewer/tree.js"),
     include_str!("../../viewer/canvas.js"),
+    include_str!("../../viewer/flame.js"),
+    include_str!("../../viewer/chart.js"),
+    include_str!("../../viewer/ranks.js"),
     include_str!("../../viewer/hosts.js"),
     include_str!("../../viewer/main.js"),
 ];
@@ -18,31 +21,6 @@ const SCRIPTS: [&str; 5] = [
 /// The page that asks the editor around it for its data.
 pub(crate) fn page() -> String {
     with_data(&Value::Null)
-}
-
-/// The page with a profile and the project's sources inside. It needs no network and no server.
-fn exported_page(showing: &Showing) -> Result<String> {
-    let (flame, ranks) = (showing.flame(None, None)?, showing.ranks());
-    let mut files: Vec<&String> = flame
-        .functions
-        .iter()
-        .filter_map(|function| function.file.as_ref())
-        .chain(&flame.files)
-        .chain(ranks.bands.iter().filter_map(|band| band.file.as_ref()))
-        .chain(showing.summary().imbalance.iter().flatten().filter_map(|line| line.file.as_ref()))
-        .collect();
-    files.sort();
-    files.dedup();
-    // A profile may name any file on this machine, and the page is made to be passed on.
-    let own: std::collections::HashSet<&str> = showing.loaded.project_files().collect();
-    let source = |file: &String| {
-        let text = showing.loaded.source(file).filter(|_| own.contains(file.as_str()))?;
-        Some(
-            json!({ "file": file, "lines": showing.heat(file, &LineMap::new(&text, &text)).0, "text": text }),
-        )
-    };
-    let sources: Vec<Value> = files.into_iter().filter_map(source).collect();
-    Ok(with_data(&json!({ "flame": flame, "ranks": ranks, "sources": sources })))
 }
 
 fn with_data(data: &Value) -> String {

@@ -2,9 +2,9 @@ import * as vscode from "vscode";
 import { heatLevel } from "../annotations";
 import { open } from "../navigation";
 import type { Projects } from "../projects";
-import type { Node, Summary, View } from "../protocol";
+import type { Imbalance, Node, Spread, Summary, View } from "../protocol";
 import type { Server } from "../server";
-import { amount, joined, percent, scope } from "../text";
+import { amount, histogram, joined, percent, scope, slowest, split } from "../text";
 
 const PAGE = 100;
 /** "Expand hottest path" goes on while a child holds this much of its parent. */
@@ -14,6 +14,8 @@ export interface Entry {
   item: vscode.TreeItem;
   parent?: Entry;
   node?: Node;
+  /** Of a row that is no node. */
+  place?: { file?: string; line?: number };
   children?: Promise<Entry[]>;
   limit?: number;
 }
@@ -47,7 +49,7 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
         ? joined(amount(summary.total, summary), scope(summary))
         : joined(kind, summary.estimated && "estimated"));
     this.view.description = joined(all.length > 1 && current?.name, about);
-    this.view.message = current?.shown?.error;
+    this.view.message = current?.shown?.error ?? (summary && kind === "lines" ? split(summary) : undefined);
     this.changed.fire(undefined);
   }
 
@@ -69,8 +71,8 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
   }
 
   /** The text may have been edited since the row was fetched, so the place is asked for again. */
-  async open({ node }: Entry, atCall: boolean): Promise<void> {
-    const { file, line = 1 } = (atCall || !node?.location ? node?.callSite : node) ?? {};
+  async open({ node, place: own }: Entry, atCall: boolean): Promise<void> {
+    const { file, line = 1 } = own ?? (atCall || !node?.location ? node?.callSite : node) ?? {};
     const place =
       file === undefined
         ? undefined
@@ -111,7 +113,21 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
       const command = { title: "Show more", command: "heatline.showMore", arguments: [this, parent] };
       entries.push({ parent, item: { label: "Show more…", iconPath: new vscode.ThemeIcon("ellipsis"), command } });
     }
-    return this.kind === "lines" ? [...summary.warnings.map((text) => warning(parent, text)), ...entries] : entries;
+    if (this.kind !== "lines") return entries;
+    const uneven = summary.imbalance?.slice(0, 1).map((line) => this.imbalance(parent, line, summary)) ?? [];
+    return [...summary.warnings.map((text) => warning(parent, text)), ...uneven, ...entries];
+  }
+
+  private imbalance(parent: Entry, { name, file, line, saving, spread }: Imbalance, summary: Summary): Entry {
+    const entry: Entry = { parent, item: {}, place: { file, line } };
+    entry.item = {
+      label: `Balancing saves ${amount(saving, summary)}`,
+      description: file === undefined ? name : [file.split("/").at(-1), line].filter(Boolean).join(":"),
+      tooltip: `${name}\n${describe(spread, summary)}`,
+      iconPath: new vscode.ThemeIcon("law"),
+      command: { title: "Open", command: "heatline.openRow", arguments: [this, entry] },
+    };
+    return entry;
   }
 
   private entry(parent: Entry, node: Node, summary: Summary, hottest: number): Entry {
@@ -129,9 +145,7 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
       node.own > node.self && `with libraries ${amount(node.own, summary)}`,
       `total ${amount(node.total, summary)}`,
     );
-    const spread =
-      node.spread &&
-      `a rank: ${amount(node.spread.min, summary)} to ${amount(node.spread.max, summary)} (rank ${node.spread.maxRank})`;
+    const spread = node.spread ?? node.threadSpread;
     const colour = weight > 0 ? `heatline.level${heatLevel(weight / hottest)}Mark` : "disabledForeground";
     const entry: Entry = { parent, node, item: {} };
     entry.item = {
@@ -139,8 +153,8 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
       label: `${percent(weight, summary)}  ${isLine ? place?.split("/").at(-1) : node.name}`,
       description: node.recursive
         ? joined("recursive", calls)
-        : joined(amount(weight, summary), isLine ? node.name : calls),
-      tooltip: [node.name, place, costs, spread].filter(Boolean).join("\n"),
+        : joined(amount(weight, summary), spread && histogram(spread), isLine ? node.name : calls),
+      tooltip: [node.name, place, costs, spread && describe(spread, summary)].filter(Boolean).join("\n"),
       iconPath: new vscode.ThemeIcon(
         node.recursive ? "sync" : isLine || this.kind !== "lines" ? "circle-filled" : "circle-outline",
         new vscode.ThemeColor(colour),
@@ -153,6 +167,11 @@ export class CostView implements vscode.TreeDataProvider<Entry>, vscode.Disposab
     };
     return entry;
   }
+}
+
+function describe(spread: Spread, summary: Summary): string {
+  const [min, mean, max] = [spread.min, spread.mean, spread.max].map((value) => amount(value, summary));
+  return `${min} least, ${mean} mean, ${max} most (${slowest(spread)}) ${histogram(spread)}`;
 }
 
 function warning(parent: Entry, text: string): Entry {

@@ -8,7 +8,7 @@
   <extension point="org.eclipse.ui.importWizards">
     <category id="heatline" name="Heatline"/>
     <wizard id="heatline.import" name="Existing Profile" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ImportWizard">
-      <description>Store a gmon.out or a gprof report, from this machine or from a target, and show it on the source.</description>
+      <description>Store a profile, from this machine or from a target, and show it on the source.</description>
     </wizard>
   </extension>
 
@@ -20,7 +20,8 @@
     <view id="heatline.runs" name="Runs" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.RunsView"/>
     <view id="heatline.hotLines" name="Hot Lines" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.HotLinesView"/>
     <view id="heatline.callTree" name="Call Tree" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.CallTreeView"/>
-    <view id="heatline.flameGraph" name="Flame Graph" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.FlameGraphView"/>
+    <view id="heatline.flameGraph" name="Flame Graph" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
+    <view id="heatline.ranks" name="Ranks" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
   </extension>
 
   <extension point="org.eclipse.debug.core.launchConfigurationTypes">

@@ -1,5 +1,6 @@
 //! XML as a stream of elements, in memory that does not grow with the file.
 
+use std::error::Error;
 use std::io::{BufRead, Read, Take};
 
 use quick_xml::events::{BytesStart, Event};
@@ -56,7 +57,7 @@ impl<'a> Xml<'a> {
             if self.reader.get_ref().limit() == 0 {
                 return Err("an element is over 64 MiB long".to_owned());
             }
-            match event.map_err(|cause| cause.to_string())? {
+            match event.map_err(|error| error.source().unwrap_or(&error).to_string())? {
                 Event::Start(_) if self.open.len() == DEEPEST => {
                     return Err(format!("elements are nested over {DEEPEST} deep"));
                 }

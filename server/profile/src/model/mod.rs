@@ -146,6 +146,11 @@ impl Profile {
         self.functions[function as usize].is_region
     }
 
+    /// Whether the profile names no files at all, and takes this function for the program's.
+    pub fn is_own_without_files(&self, function: FunctionId) -> bool {
+        self.files.is_empty() && self.functions[function as usize].origin == Origin::Program
+    }
+
     /// The program's functions whose first line is not known.
     pub fn unplaced(&self) -> impl Iterator<Item = FunctionId> {
         let functions = (0..).zip(&self.functions);

@@ -74,10 +74,10 @@ impl Keys {
         let is_inside = |key: &LineKey| match *key {
             LineKey::Line(site) => in_project[site.file as usize],
             LineKey::Function(function) => {
-                let function = &profile.functions[function as usize];
-                // With no files at all, only the reader can tell the program's code from other code.
-                let unplaced = in_project.is_empty() && function.origin == Origin::Program;
-                function.file.map_or(unplaced, |file| in_project[file as usize])
+                let file = profile.definition(function).0;
+                file.map_or(profile.is_own_without_files(function), |file| {
+                    in_project[file as usize]
+                })
             }
         };
         let line_in_project: Vec<bool> = lines.items.iter().map(is_inside).collect();
@@ -112,7 +112,7 @@ impl Keys {
                 _ => Activity::Other,
             };
             let entry = match (way.entry, activity) {
-                _ if is_inside => (id, activity),
+                _ if is_inside && !has_no_source => (id, activity),
                 (Some((entry, waits)), _) if !waits.is_work() => (entry, waits),
                 (Some((entry, Activity::Other)), Activity::Other) if way.is_from_program => {
                     (entry, activity)

@@ -67,6 +67,8 @@ impl Analysis {
         most: usize,
     ) -> (Vec<(Member, f64, Split)>, Vec<Band>) {
         let mut bands = self.all_bands();
+        // Each band is drawn on a scale of its own, which would make much of nothing.
+        bands.retain(|band| band.total >= 0.001 * self.total);
         bands.truncate(most);
         let band_of: FxHashMap<_, _> = (bands.iter().zip(0..))
             .map(|(band, index): (_, usize)| ((band.function, band.activity as u8), index))

@@ -50,7 +50,8 @@ impl Sketch {
         self.analyse_as(Metric::seconds("time").estimated(), Scope::default())
     }
 
-    fn analyse_as(self, metric: Metric, scope: Scope) -> Analysis {
+    fn analyse_as(mut self, metric: Metric, scope: Scope) -> Analysis {
+        self.builder.files.items = vec!["ours.c".into(), "theirs.h".into()];
         let profile = self.builder.finish("test", vec![Series::new(metric, self.ranks)]);
         Analysis::new(Arc::new(profile), &[true, false], scope).unwrap()
     }

@@ -20,6 +20,19 @@ fn options(launch: &Launch) -> ScorepOptions {
     launch.scorep.clone().unwrap_or_default()
 }
 
+/// Keeps a copy of a file that decides what is instrumented, as `$hl_tree/selection`.
+pub(super) fn rebuild_with(file: Option<&str>) -> String {
+    let lines = |file| {
+        format!(
+            "# The build does not know that its objects depend on this file.\n\
+             [[ -f $hl_tree/selection && $(<{file}) == \"$(<\"$hl_tree/selection\")\" ]] || {{\n    \
+             find . -type f -regex '.*\\.\\([cCfF]\\|cc\\|c[px+][px+]\\|cu\\|[fF][0-9][0-9]\\|for\\)' -exec touch {{}} + &&\n        \
+             cp -- {file} \"$hl_tree/selection\" || exit\n}}\n"
+        )
+    };
+    file.map(quote).map(lines).unwrap_or_default()
+}
+
 impl Tool {
     /// Scalasca's trace analyser, where a trace is wanted.
     fn analyser(&self, launch: &Launch) -> Option<&'static str> {
@@ -30,7 +43,7 @@ impl Tool {
             (false, true) => "scout.omp",
             (false, false) => "scout.ser",
         };
-        (self.is_scalasca && !is_mode(mode, "summary")).then_some(analyser)
+        (self.is_scalasca && is_mode(mode, "trace")).then_some(analyser)
     }
 }
 
@@ -42,7 +55,7 @@ impl Recipe for Tool {
     fn validate(&self, launch: &Launch) -> Checked {
         let options = options(launch);
         let mode = launch.scalasca.as_ref().and_then(|options| options.mode.clone());
-        one_of("scalasca.mode", &mode, &["trace", "summary"])?;
+        one_of("scalasca.mode", &mode, &["summary", "trace"])?;
         let is_memory = options.memory.as_deref().is_none_or(is_size);
         require("scorep.memory", is_memory, "write a whole number and a unit, such as \"200M\"")?;
         let are_options = options.options.iter().flatten().all(|option| option.starts_with('-'));
@@ -56,19 +69,30 @@ impl Recipe for Tool {
     }
 
     fn compile(&self, launch: &Launch) -> String {
-        let options: String =
-            options(launch).options.iter().flatten().map(|option| quote(option) + " ").collect();
+        let ScorepOptions { options, filter, .. } = options(launch);
+        let options: String = options.iter().flatten().map(|option| quote(option) + " ").collect();
+        // A function that is filtered only at run time still costs a call, and is never inlined.
+        let filter = filter.map_or("", |_| "[[ -f $shims/../can-filter ]] && more+=(\"--instrument-filter=$shims/../selection\")\n");
         format!(
             "[[ $is_probe ]] && {{ \"$real\" \"$@\"; return; }}\n\
+             local more=()\n\
              # Score-P knows MPI by the compiler's name, but CMake links it by its path.\n\
-             local argument mpi=\n\
-             for argument; do [[ $argument == */libmpi* || $argument == -lmpi* ]] && mpi=--mpp=mpi; done\n\
-             scorep $mpi {options}\"$real\" \"$@\""
+             [[ \" $* \" == */libmpi* || \" $* \" == *' -lmpi'* ]] && more=(--mpp=mpi)\n\
+             {filter}scorep \"${{more[@]}}\" {options}\"$real\" \"$@\""
         )
     }
 
     fn before_build(&self, launch: &Launch) -> String {
-        require_file("filter", options(launch).filter.as_deref())
+        let Some(filter) = options(launch).filter else {
+            let warning = "a trace without a `filter` can fill the disk. A summary run offers one where it is needed";
+            let warn = self
+                .analyser(launch)
+                .map(|_| format!("echo '{warning}' >>\"$hl_run/check/warnings\""));
+            return warn.unwrap_or_default();
+        };
+        require_file("filter", Some(&filter))
+            + &rebuild_with(Some(&filter))
+            + "scorep --help 2>&1 | grep -q -e --instrument-filter && : >\"$hl_tree/can-filter\""
     }
 
     fn before_rank(&self, launch: &Launch) -> String {

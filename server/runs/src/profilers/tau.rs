@@ -1,8 +1,9 @@
-use heatline_cluster::{expanding, quote};
+use heatline_cluster::expanding;
 use heatline_profile::{Inspection, Reading};
 use heatline_protocol::config::Launch;
 use heatline_protocol::profilers::TauOptions;
 
+use super::scorep::rebuild_with;
 use super::{Recipe, export, is_mode, require_file};
 use crate::config::{Checked, inside, one_of, require};
 
@@ -68,7 +69,7 @@ impl Recipe for Tau {
         }
         let how = if mode == Mode::Compiler { "-optCompInst" } else { "-optPDTInst" };
         let select =
-            options.select.as_ref().map_or("", |_| " -optTauSelectFile=$shims/../select.tau");
+            options.select.as_ref().map_or("", |_| " -optTauSelectFile=$shims/../selection");
         format!(
             "{not_pie}[[ $is_probe ]] && {{ \"$real\" \"$@\"; return; }}\n\
              {}export TAU_OPTIONS=\"{how} -optQuiet -optNoRevert{select} $TAU_OPTIONS\"\n\
@@ -103,13 +104,7 @@ impl Recipe for Tau {
         if mode == Mode::Source {
             lines += "[[ $TAU_MAKEFILE == *-pdt* ]] || hl_fail \"$TAU_MAKEFILE has no PDT; choose one with -pdt in its name, or mode = \\\"compiler\\\"\"\n";
         }
-        if let Some(select) = options.select.as_deref().map(quote) {
-            lines += &format!(
-                "# The build does not know that its objects depend on this file.\n\
-                 [[ -f $hl_tree/select.tau && $(<{select}) == \"$(<\"$hl_tree/select.tau\")\" ]] ||\n    \
-                 {{ find . -name '*.o' -delete && cp -- {select} \"$hl_tree/select.tau\"; }} || exit\n"
-            );
-        }
+        lines += &rebuild_with(options.select.as_deref());
         lines
     }
 

@@ -9,7 +9,7 @@ use heatline_protocol::viewer::{Flame, FlameFunction};
 
 use super::Showing;
 use super::showing::tidy;
-use crate::{Error, Result};
+use crate::Result;
 
 /// More boxes than this make a page slow to open.
 const MOST_BOXES: usize = 200_000;
@@ -19,10 +19,9 @@ impl Showing {
     /// The boxes above and below `focus` that are wide enough to see when it spans `pixels`.
     /// With no width, as many as a page can hold.
     pub fn flame(&self, focus: Option<&str>, pixels: Option<u32>) -> Result<Flame> {
+        // The widths of a minimum or maximum would not add up.
         if self.summary().metric.combine.is_some() {
-            return Err(Error::Usage(
-                "a minimum or maximum has no flame graph; choose another metric".to_owned(),
-            ));
+            return Ok(Boxes::new(self).flame);
         }
         let path = focus.map(|id| self.path(View::TopDown, id)).transpose()?.unwrap_or_default();
         let whole = path.last().map_or(self.analysis.total(), |node| node.costs.total);
@@ -102,7 +101,9 @@ impl<'a> Boxes<'a> {
                 in_project: row
                     .file
                     .as_ref()
-                    .map_or(showing.loaded.paths.is_empty(), |file| showing.has_file(file)),
+                    .map_or(showing.loaded.profile.is_own_without_files(node.function), |file| {
+                        showing.has_file(file)
+                    }),
                 intensity: tidy(self_cost(showing.analysis.function(node.function)) / hottest),
                 name: row.name,
                 file: row.file,

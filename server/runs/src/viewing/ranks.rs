@@ -15,7 +15,7 @@ const MOST_BANDS: usize = 16;
 const MOST_EVENTS: usize = 50;
 const MOST_IMBALANCES: usize = 3;
 /// Of one member's whole cost. A smaller saving is not worth a word.
-const WORTH_BALANCING: f64 = 0.01;
+const WORTH_BALANCING: f64 = 0.02;
 /// A line whose slowest member is nearer the mean than this is as even as measurements get.
 const UNEVEN: f64 = 1.15;
 
@@ -35,6 +35,7 @@ impl Showing {
                 },
                 line: place.as_ref().map(|place| place.line),
                 file: place.map(|place| place.file),
+                total: tidy(band.total),
                 costs: band.costs.into_iter().map(tidy).collect(),
             })
         };

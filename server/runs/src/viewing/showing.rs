@@ -163,6 +163,12 @@ impl Showing {
         files
     }
 
+    pub fn has_costs_in(&self, file: &str) -> bool {
+        self.by_file
+            .get(file)
+            .is_some_and(|(lines, functions)| !lines.is_empty() || !functions.is_empty())
+    }
+
     pub fn has_file(&self, file: &str) -> bool {
         self.by_file.contains_key(file)
     }

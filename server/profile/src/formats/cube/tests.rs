@@ -1,1 +1,121 @@
+use std::io::Write;
 
+use crate::formats::damage::{fixture, gzip, read, survives};
+use crate::formats::inflate;
+use crate::{Analysis, Scope};
+
+fn archive(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for (name, content) in members {
+        let mut header = [0; 512];
+        for (at, text) in [(0, *name), (124, &format!("{:011o}", content.len())), (257, "ustar")] {
+            header[at..at + text.len()].copy_from_slice(text.as_bytes());
+        }
+        bytes.extend(header.iter().chain(*content));
+        bytes.resize(bytes.len().next_multiple_of(512), 0);
+    }
+    [bytes, vec![0; 1024]].concat()
+}
+
+/// Two roots, the first with a child that has a child and with a second child, on two ranks.
+fn anchor(metric: &str) -> String {
+    let regions: String = (0..5)
+        .map(|id| {
+            format!("<region id='{id}' mod='a.c' begin='{}'><name>f{id}</name></region>", id + 1)
+        })
+        .collect();
+    let node =
+        |id: u32, below: &str| format!("<cnode id='{}' calleeId='{id}'>{below}</cnode>", 9 - id);
+    let paths = node(0, &(node(1, &node(2, "")) + &node(3, ""))) + &node(4, "");
+    let rank = |id| {
+        format!(
+            "<locationgroup><rank>{id}</rank><location Id='{id}'><rank>0</rank></location></locationgroup>"
+        )
+    };
+    format!(
+        "<cube><metric id='0' {metric}<uniq_name>time</uniq_name></metric>{regions}{paths}{}{}</cube>",
+        rank(0),
+        rank(1)
+    )
+}
+
+const INCLUSIVE: &str = "type='INCLUSIVE'><dtype>DOUBLE</dtype>";
+const ALL_ROWS: &[u8] = b"CUBEX.INDEX\x01\0\0\0\0\0\x03";
+
+fn cube(metric: &str, rows: [[f64; 2]; 5]) -> Vec<u8> {
+    let data: Vec<u8> = b"CUBEX.DATA"
+        .iter()
+        .copied()
+        .chain(rows.as_flattened().iter().flat_map(|value| value.to_le_bytes()))
+        .collect();
+    archive(&[("anchor.xml", anchor(metric).as_bytes()), ("0.index", ALL_ROWS), ("0.data", &data)])
+}
+
+fn self_costs(bytes: &[u8]) -> Vec<f64> {
+    let analysis = Analysis::new(
+        read("a.cubex", bytes, None).unwrap().profile.into(),
+        &[true],
+        Scope::default(),
+    )
+    .unwrap();
+    (0..5)
+        .map(|function| analysis.function(function).map_or(0.0, |row| row.costs.self_cost))
+        .collect()
+}
+
+#[test]
+fn inclusive_rows_come_by_families_and_root_by_root() {
+    // f0, its children f1 and f3, f1's child f2, and then the root f4.
+    let rows = [100.0, 30.0, 50.0, 7.0, 1.0].map(|value| [value, 0.0]);
+    assert_eq!(self_costs(&cube(INCLUSIVE, rows)), [20.0, 23.0, 7.0, 50.0, 1.0]);
+}
+
+#[test]
+fn a_minimum_passes_over_threads_that_never_came() {
+    let rows = [[4.0, 3.0], [f64::MAX, 2.0], [0.0, 5.0], [f64::MAX, f64::MAX], [1.0, 1.0]];
+    assert_eq!(self_costs(&cube("><dtype>MINDOUBLE</dtype>", rows)), [3.0, 2.0, 5.0, 0.0, 1.0]);
+}
+
+#[test]
+fn a_damaged_file_never_panics() {
+    survives("a.cubex", &cube(INCLUSIVE, [[1.0; 2]; 5]), <[u8]>::to_vec, None);
+    survives("a.cubex", &fixture("cube/stencil-compressed/profile.cubex"), <[u8]>::to_vec, None);
+    let with_values = |anchor: &[u8]| {
+        archive(&[
+            ("anchor.xml", anchor),
+            ("0.index", ALL_ROWS),
+            ("0.data", &[b"CUBEX.DATA".as_slice(), &[1; 80]].concat()),
+        ])
+    };
+    survives("a.cubex", anchor(INCLUSIVE).as_bytes(), with_values, None);
+}
+
+#[test]
+fn false_sizes_and_bombs_are_refused() {
+    let refusal = |anchor: &[u8], index: &[u8], data: &[u8]| {
+        let bytes = archive(&[("anchor.xml", anchor), ("0.index", index), ("0.data", data)]);
+        read("a.cubex", &bytes, None).unwrap_err().to_string()
+    };
+    let sound = anchor(INCLUSIVE).into_bytes();
+    assert!(
+        refusal(&sound, b"CUBEX.INDEX\x01\0\0\0\0\0\x01\xff\xff\xff\xff", b"CUBEX.DATA")
+            .contains("its index is wrong")
+    );
+    assert!(
+        refusal(&sound, ALL_ROWS, b"ZCUBEX.DATA\xff\xff\xff\xff\xff\xff\xff\x0f")
+            .contains("fewer values than it announces")
+    );
+    let spaces = [gzip(b"<cube>"), gzip(&vec![b' '; 1 << 20]).repeat(10_240)].concat();
+    let problem = refusal(&spaces, ALL_ROWS, b"");
+    assert!(problem.contains(inflate::BOMB), "{problem}");
+
+    let mut row = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    row.write_all(&vec![0; 1 << 20]).unwrap();
+    let row = row.finish().unwrap();
+    let table = [1, 0, 0, row.len() as u64].map(u64::to_le_bytes).concat();
+    let one_row = b"CUBEX.INDEX\x01\0\0\0\0\0\x01\x01\0\0\0\0\0\0\0";
+    assert!(
+        refusal(&sound, one_row, &[b"ZCUBEX.DATA".as_slice(), &table, &row].concat())
+            .contains("does not unpack to its size")
+    );
+}

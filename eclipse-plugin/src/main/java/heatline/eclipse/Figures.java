@@ -1,6 +1,8 @@
 package heatline.eclipse;
 
 import heatline.eclipse.protocol.Protocol.Run;
+import heatline.eclipse.protocol.Protocol.Split;
+import heatline.eclipse.protocol.Protocol.Spread;
 import heatline.eclipse.protocol.Protocol.Summary;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -9,6 +11,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 
 /** Numbers and runs as people read them. */
@@ -21,8 +24,44 @@ public final class Figures {
     }
 
     public static String amount(double value, Summary summary) {
-        return (value > 0 && value < 0.005 ? "<0.01" : String.format(Locale.ROOT, "%.2f", value)) + " "
-                + summary.metric.unit;
+        if (!"s".equals(summary.metric.unit)) {
+            int thousands = Math.abs(value) < 1e4 ? 0 : Math.min(5, (int) (Math.log10(Math.abs(value)) / 3));
+            String format = thousands == 0 && value == Math.rint(value) ? "%.0f %s%s" : "%.2f %s%s";
+            String prefix = List.of("", "k", "M", "G", "T", "P").get(thousands);
+            return String.format(Locale.ROOT, format, value / Math.pow(1e3, thousands), prefix, summary.metric.unit)
+                    .strip();
+        }
+        if (summary.total >= 1 || summary.total == 0) {
+            return value > 0 && value < 0.005 ? "<0.01 s" : String.format(Locale.ROOT, "%.2f s", value);
+        }
+        return summary.total >= 1e-3
+                ? String.format(Locale.ROOT, "%.2f ms", value * 1e3)
+                : String.format(Locale.ROOT, "%.2f µs", value * 1e6);
+    }
+
+    public static String histogram(Spread spread) {
+        double most = spread.histogram.stream().reduce(1L, Math::max);
+        return spread.histogram.stream()
+                .map(count -> String.valueOf("·▁▂▃▄▅▆▇".charAt((int) Math.ceil(7 * count / most))))
+                .collect(Collectors.joining());
+    }
+
+    public static String slowest(Spread spread) {
+        return spread.maxThread == null ? "rank " + spread.maxRank : "thread " + spread.maxThread;
+    }
+
+    /** Such as "own code 60.0% · MPI 40.0%", or null where all is the program's own. */
+    public static String split(Summary summary) {
+        Split split = summary.split;
+        BiFunction<String, Double, String> part =
+                (name, value) -> value > 0 ? name + " " + percent(value, summary) : null;
+        return split == null || split.own >= summary.total
+                ? null
+                : joined(
+                        part.apply("own code", split.own),
+                        part.apply("MPI", split.mpi),
+                        part.apply("OpenMP", split.openmp),
+                        part.apply("other", split.other));
     }
 
     public static String joined(String... parts) {
@@ -30,10 +69,13 @@ public final class Figures {
     }
 
     public static String describe(Summary summary) {
-        String summed = summary.ranks > 1 ? "summed over " + summary.ranks + " ranks" : null;
+        String summed = summary.ranks > 1
+                ? Objects.toString(summary.metric.combine, "summed") + " over " + summary.ranks + " ranks"
+                : null;
         return joined(
                 amount(summary.total, summary) + " of " + summary.metric.name,
                 summary.rank == null ? summed : "rank " + summary.rank + " of " + summary.ranks,
+                summary.thread == null ? null : "thread " + summary.thread,
                 summary.estimated ? "totals estimated" : null);
     }
 

@@ -213,7 +213,7 @@ final class EditorHeat implements IDocumentListener, Server.Listener {
     }
 
     static boolean isOnlyACall(Heat line) {
-        return line.label.startsWith("↳");
+        return line.onlyCalls != null;
     }
 
     private static String typeOf(Heat line) {

@@ -435,6 +435,7 @@ public final class Protocol {
         public String activity;
         public String file;
         public Long line;
+        public Double total;
         public List<Double> costs;
     }
 

@@ -76,7 +76,7 @@ public final class Project {
         return params;
     }
 
-    public void show(String run, String metric, Long rank) {
+    public void show(String run, String metric, Long rank, Long thread) {
         Protocol.SelectParams params = new Protocol.SelectParams();
         params.project = uri;
         // With the newest chosen, later runs show as they finish.
@@ -85,6 +85,7 @@ public final class Project {
                 : run;
         params.metric = metric;
         params.rank = rank;
+        params.thread = thread;
         Ui.then(Heatline.server().request(server -> server.select(params)), shown -> Heatline.projects()
                 .prefer(resource));
     }

@@ -6,14 +6,17 @@ import heatline.eclipse.Ui;
 import heatline.eclipse.protocol.Protocol.Node;
 import heatline.eclipse.protocol.Protocol.Page;
 import heatline.eclipse.protocol.Protocol.PageParams;
+import heatline.eclipse.protocol.Protocol.Spread;
 import heatline.eclipse.protocol.Protocol.Summary;
 import heatline.eclipse.server.Project;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import org.eclipse.jface.layout.GridDataFactory;
 import org.eclipse.jface.layout.GridLayoutFactory;
@@ -48,8 +51,17 @@ public final class HotLinesView extends ViewPart {
         table.sortBy(table.add("Function", 110, SWT.LEFT, row -> row.name), Comparator.comparing(row -> row.name));
         addCost("Self", row -> row.self);
         table.sortBy(
-                table.add("Most on a rank", 120, SWT.LEFT, this::spread),
-                largestFirst(row -> row.spread == null ? 0 : row.spread.max));
+                table.add(
+                        "Most on a rank",
+                        120,
+                        SWT.LEFT,
+                        row -> ofSpread(
+                                row,
+                                spread -> Figures.amount(spread.max, summary) + " (" + Figures.slowest(spread) + ")")),
+                largestFirst(row -> spread(row).map(spread -> spread.max).orElse(0.0)));
+        table.add("Mean", 66, SWT.RIGHT, row -> ofSpread(row, spread -> Figures.amount(spread.mean, summary)));
+        table.add("Least", 66, SWT.RIGHT, row -> ofSpread(row, spread -> Figures.amount(spread.min, summary)));
+        table.add("Histogram", 100, SWT.LEFT, row -> ofSpread(row, Figures::histogram));
         table.viewer.addDoubleClickListener(event -> table.selected()
                 .filter(row -> row.file != null)
                 .ifPresent(row -> withProfile(project -> project.open(row.file, row.line))));
@@ -59,7 +71,8 @@ public final class HotLinesView extends ViewPart {
                 List.of(
                         Ui.action("Run…", () -> withProfile(HotLinesView::chooseRun)),
                         Ui.action("Metric…", () -> withProfile(HotLinesView::chooseMetric)),
-                        Ui.action("Rank…", () -> withProfile(HotLinesView::chooseRank))));
+                        Ui.action("Rank…", () -> withProfile(project -> chooseMember(project, "rank"))),
+                        Ui.action("Thread…", () -> withProfile(project -> chooseMember(project, "thread")))));
         Heatline.projects().watchProfile(parent, this::refresh);
         refresh();
     }
@@ -76,11 +89,15 @@ public final class HotLinesView extends ViewPart {
 
     private static String place(Node row) {
         String where = row.file == null ? "" : row.file + (row.line == null ? "" : ":" + row.line);
-        return "line".equals(row.precision) ? where : (where + " (whole function)").strip();
+        return "line".equals(row.precision) ? where : (where + " (whole " + row.precision + ")").strip();
     }
 
-    private String spread(Node row) {
-        return row.spread == null ? "" : Figures.amount(row.spread.max, summary) + " (rank " + row.spread.maxRank + ")";
+    private static Optional<Spread> spread(Node row) {
+        return Optional.ofNullable(row.spread == null ? row.threadSpread : row.spread);
+    }
+
+    private static String ofSpread(Node row, Function<Spread, String> text) {
+        return spread(row).map(text).orElse("");
     }
 
     private static void withProfile(Consumer<Project> work) {
@@ -107,7 +124,7 @@ public final class HotLinesView extends ViewPart {
                         page -> {
                             if (request.equals(lastRequest) && page.summary != null && !warnings.isDisposed()) {
                                 summary = page.summary;
-                                describe(Figures.joined(project.name(), Figures.describe(summary)), summary.warnings);
+                                describe(Figures.joined(project.name(), Figures.describe(summary)), notes(summary));
                                 // Lines that only call others show in the tree.
                                 table.viewer.setInput(page.rows.stream()
                                         .filter(row -> row.own > 0)
@@ -117,10 +134,20 @@ public final class HotLinesView extends ViewPart {
                         Ui::later));
     }
 
+    private static List<String> notes(Summary summary) {
+        List<String> notes = new ArrayList<>();
+        summary.warnings.forEach(text -> notes.add("⚠ " + text));
+        Optional.ofNullable(Figures.split(summary)).ifPresent(notes::add);
+        Optional.ofNullable(summary.imbalance).map(lines -> lines.get(0)).ifPresent(line -> {
+            String where = line.file == null || line.line == null ? line.name : line.file + ":" + line.line;
+            notes.add("Balancing " + where + " would save " + Figures.amount(line.saving, summary));
+        });
+        return notes;
+    }
+
     private void describe(String description, List<String> cautions) {
         setContentDescription(description);
-        warnings.setText(Ui.literal(
-                String.join("\n", cautions.stream().map(text -> "⚠ " + text).toList())));
+        warnings.setText(Ui.literal(String.join("\n", cautions)));
         warnings.setVisible(!cautions.isEmpty());
         GridDataFactory.fillDefaults()
                 .grab(true, false)
@@ -136,26 +163,28 @@ public final class HotLinesView extends ViewPart {
                         "Show which run?",
                         project.runs.stream().filter(Figures::hasProfile).toList(),
                         run -> Figures.joined(Figures.name(run), Figures.started(run), run.target))
-                .ifPresent(run -> project.show(run.id, null, null));
+                .ifPresent(run -> project.show(run.id, null, null, null));
     }
 
     private static void chooseMetric(Project project) {
         Summary shown = project.summary;
-        Ui.choose("Show which metric?", shown.metrics, metric -> metric.name)
-                .ifPresent(metric -> project.show(shown.run, metric.name, shown.rank));
+        Ui.choose("Show which metric?", shown.metrics, metric -> Figures.joined(metric.name, metric.title))
+                .ifPresent(metric -> project.show(shown.run, metric.name, shown.rank, shown.thread));
     }
 
-    private static void chooseRank(Project project) {
-        Ui.then(rows(project, "ranks", Integer.MAX_VALUE), page -> {
+    private static void chooseMember(Project project, String kind) {
+        Ui.then(rows(project, kind + "s", Integer.MAX_VALUE), page -> {
+            Node all = new Node();
+            all.rank = "thread".equals(kind) ? page.summary.rank : null;
             List<Node> choices = new ArrayList<>(page.rows);
-            choices.add(0, new Node());
+            choices.add(0, all);
             Ui.choose(
-                            "Show which rank?",
+                            "Show which " + kind + "?",
                             choices,
-                            row -> row.rank == null
-                                    ? "All ranks"
+                            row -> row.name == null
+                                    ? "All " + kind + "s"
                                     : Figures.joined(row.name, Figures.amount(row.total, page.summary)))
-                    .ifPresent(row -> project.show(page.summary.run, page.summary.metric.name, row.rank));
+                    .ifPresent(row -> project.show(page.summary.run, page.summary.metric.name, row.rank, row.thread));
         });
     }
 

@@ -84,7 +84,7 @@ public final class ImportWizard extends Wizard implements IImportWizard {
         Form() {
             super("profile", "Existing Profile", null);
             setDescription(
-                    "A gmon.out, a folder with one for each rank, or gprof's text report.\nTARGET:PATH fetches it from a target of heatline.toml.");
+                    "A profile's file, or the folder with one for each rank.\nTARGET:PATH fetches it from a target of heatline.toml.");
             setPageComplete(false);
         }
 

@@ -16,11 +16,12 @@ public final class Perspective implements IPerspectiveFactory {
         IFolderLayout bottom = layout.createFolder("bottom", IPageLayout.BOTTOM, 0.72f, editors);
         bottom.addView("org.eclipse.ui.console.ConsoleView");
         bottom.addView("heatline.flameGraph");
+        bottom.addView("heatline.ranks");
         bottom.addView(IPageLayout.ID_PROBLEM_VIEW);
         bottom.addView(IPageLayout.ID_PROGRESS_VIEW);
         layout.addActionSet(IDebugUIConstants.LAUNCH_ACTION_SET);
         layout.addActionSet("org.eclipse.debug.ui.profileActionSet");
-        for (String view : new String[] {"runs", "hotLines", "callTree", "flameGraph"}) {
+        for (String view : new String[] {"runs", "hotLines", "callTree", "flameGraph", "ranks"}) {
             layout.addShowViewShortcut("heatline." + view);
         }
     }

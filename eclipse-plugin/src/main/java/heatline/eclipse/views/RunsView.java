@@ -60,7 +60,7 @@ public final class RunsView extends ViewPart {
         table.add("Target", 80, SWT.LEFT, row -> Objects.toString(row.run.target, ""));
         table.add("Project", 90, SWT.LEFT, row -> row.project.name());
 
-        offer("Show Profile", Figures::hasProfile, row -> row.project.show(row.run.id, null, null));
+        offer("Show Profile", Figures::hasProfile, row -> row.project.show(row.run.id, null, null, null));
         offer("Logs", run -> true, RunsView::showLogs);
         offer("Resume", run -> run.detached != null, row -> Heatline.followed().resume(row.project, row.run));
         offer("Cancel", Figures::isActive, RunsView::cancel);

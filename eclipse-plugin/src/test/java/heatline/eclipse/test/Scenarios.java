@@ -2,6 +2,8 @@ package heatline.eclipse.test;
 
 import com.google.gson.JsonObject;
 import com.google.gson.JsonParser;
+import heatline.eclipse.Figures;
+import heatline.eclipse.protocol.Protocol;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -81,6 +83,8 @@ public final class Scenarios extends Hands implements IStartup {
                 step("the wizard imports into a third project", this::importProfile);
                 step("a crashed or missing server is told of, and restarts", this::restartServer);
                 step("a profile imported in a terminal shows, with a function's cost as such", this::seeAWholeFunction);
+                step("the Ranks view leads to a region, and a thread can be chosen", this::seeRanks);
+                step("figures read as everywhere else", Scenarios::writeFigures);
             }
         } finally {
             display().asyncExec(() -> {
@@ -271,9 +275,10 @@ public final class Scenarios extends Hands implements IStartup {
         Browser browser = control(Browser.class, "the browser", found -> true);
         await(
                 "the flame graph",
-                () -> Boolean.TRUE.equals(browser.evaluate("return typeof view == 'object' && view.drawn.length > 3")));
+                () -> Boolean.TRUE.equals(
+                        browser.evaluate("return typeof tabs == 'object' && tabs.flame.view.drawn.length > 3")));
         // The rows are all, main, advance and find_forces, each with its largest box at the left.
-        Double top = (Double) ui(() -> browser.evaluate("return view.canvas.getBoundingClientRect().top"));
+        Double top = (Double) ui(() -> browser.evaluate("return tabs.flame.view.canvas.getBoundingClientRect().top"));
         point(ui(() -> browser.toDisplay(60, top.intValue() + 3 * 22 + 10)), "click", "1");
         cursorIsOn("forces.c", "void find_forces(");
         point(new Point(90, 600));
@@ -418,6 +423,46 @@ public final class Scenarios extends Hands implements IStartup {
         ui(() -> IDE.openEditor(page(), project.getFile("lineless.c"), "org.eclipse.ui.DefaultTextEditor"));
         check(annotation("heatline.coarse", 2).contains("costs of the whole function"), "the words whole function");
         screenshot("eclipse-function");
+    }
+
+    private void seeRanks() throws CoreException {
+        IProject project = open("threads");
+        run(System.getenv("HEATLINE_BINARY"), "-C", HOME.resolve("threads").toString(), "import", "profile.cubex");
+        project.refreshLocal(IResource.DEPTH_ONE, null);
+        ui(() -> IDE.openEditor(page(), project.getFile("threads.cpp"), "org.eclipse.ui.DefaultTextEditor"));
+        check(annotation("heatline.coarse", 20).contains("lines 20–22"), "the region's lines");
+        see("Balancing threads.cpp:20 would save");
+        ui(() -> view("heatline.ranks"));
+        Browser browser = control(
+                Browser.class,
+                "the ranks",
+                found -> Boolean.TRUE.equals(
+                        found.evaluate("return typeof tabs == 'object' && tabs.ranks.chart.columns.length == 2")));
+        // The bottom of a bar is the costliest of the program's own functions.
+        Object[] at = (Object[])
+                ui(
+                        () -> browser.evaluate(
+                                "const { canvas, gutter, mapTop } = tabs.ranks.chart; return [gutter + 40, canvas.getBoundingClientRect().top + mapTop - 25]"));
+        point(ui(() -> browser.toDisplay(((Double) at[0]).intValue(), ((Double) at[1]).intValue())), "click", "1");
+        cursorIsOn("threads.cpp", "#pragma omp parallel for");
+        screenshot("eclipse-ranks");
+        tool("heatline.hotLines", "Thread…");
+        choose("rank 1 thread 2");
+        see("rank 1 of 2 · thread 2");
+    }
+
+    private static void writeFigures() throws IOException {
+        for (var element : JsonParser.parseString(Files.readString(HOME.resolve("figures.json")))
+                .getAsJsonArray()) {
+            JsonObject sample = element.getAsJsonObject();
+            Protocol.Summary summary = new Protocol.Summary();
+            summary.total = sample.get("total").getAsDouble();
+            summary.metric = new Protocol.Metric();
+            summary.metric.unit = sample.get("unit").getAsString();
+            double value = sample.get("value").getAsDouble();
+            check(Figures.amount(value, summary).equals(sample.get("amount").getAsString()), sample);
+            check(Figures.percent(value, summary).equals(sample.get("percent").getAsString()), sample);
+        }
     }
 
     private static void useServer(Path path) {

@@ -1,37 +1,48 @@
 import * as vscode from "vscode";
 import { open } from "./navigation";
 import type { Projects } from "./projects";
+import type { Narrowing, RunCommands } from "./runs";
 import type { Server } from "./server";
 import { inert, messageOf } from "./text";
 
 type FromPage =
-  { kind: "flame"; id: number; node?: string; pixels: number } | { kind: "open"; file: string; line: number };
+  | { kind: "flame"; id: number; node?: string; pixels: number }
+  | { kind: "ranks"; id: number }
+  | ({ kind: "select" } & Narrowing)
+  | { kind: "open"; file: string; line: number };
 
 /** The server's viewer in a panel. The page brings its own content security policy. */
-export class FlameGraph implements vscode.WebviewPanelSerializer {
-  static readonly viewType = "heatline.flameGraph";
+export class Viewer implements vscode.WebviewPanelSerializer {
+  static readonly viewType = "heatline.viewer";
   private panel: vscode.WebviewPanel | undefined;
+  /** The tab to open as soon as a new page listens. */
+  private firstTab: string | undefined;
 
   constructor(
     private readonly server: Server,
     private readonly projects: Projects,
+    private readonly runs: RunCommands,
     private readonly ready: () => Promise<void>,
   ) {
     projects.onProfileChanged(() => void this.panel?.webview.postMessage({ reload: true }));
   }
 
-  async show(): Promise<void> {
-    if (this.panel) return this.panel.reveal();
-    // A flame graph is wide, so it goes under the source rather than beside it.
+  async show(tab: "flame" | "ranks"): Promise<void> {
+    if (this.panel) {
+      this.panel.reveal();
+      return void this.panel.webview.postMessage({ tab });
+    }
+    this.firstTab = tab;
+    // The page is wide, so it goes under the source rather than beside it.
     if (vscode.window.tabGroups.all.length === 1 && vscode.window.activeTextEditor) {
       await vscode.commands.executeCommand("vscode.setEditorLayout", {
         orientation: 1,
-        groups: [{ size: 0.7 }, { size: 0.3 }],
+        groups: [{ size: 0.62 }, { size: 0.38 }],
       });
     }
     const options = { enableScripts: true, retainContextWhenHidden: true, localResourceRoots: [] };
     await this.deserializeWebviewPanel(
-      vscode.window.createWebviewPanel(FlameGraph.viewType, "Flame Graph", vscode.ViewColumn.Two, options),
+      vscode.window.createWebviewPanel(Viewer.viewType, "Profile", vscode.ViewColumn.Two, options),
     );
   }
 
@@ -45,13 +56,23 @@ export class FlameGraph implements vscode.WebviewPanelSerializer {
 
   private async answer(panel: vscode.WebviewPanel, message: FromPage): Promise<void> {
     const project = this.projects.current?.uri;
-    if (message.kind === "flame") {
-      const { id, node, pixels } = message;
-      const answer = this.server.request("heatline/flame", { project, node, pixels });
+    if (message.kind === "select") {
+      const { metric, rank, thread } = message;
+      return this.runs
+        .narrow({ metric, rank, thread })
+        .catch((error) => void vscode.window.showErrorMessage(inert(messageOf(error))));
+    }
+    if (message.kind !== "open") {
+      const [id, tab] = [message.id, this.firstTab];
+      this.firstTab = undefined;
+      const answer =
+        message.kind === "flame"
+          ? this.server.request("heatline/flame", { project, node: message.node, pixels: message.pixels })
+          : this.server.request("heatline/ranks", { project });
       await panel.webview.postMessage(
         await answer.then(
-          (flame) => ({ id, flame }),
-          (error) => ({ id, error: messageOf(error) }),
+          (result) => ({ id, result, tab }),
+          (error) => ({ id, error: messageOf(error), tab }),
         ),
       );
       return;

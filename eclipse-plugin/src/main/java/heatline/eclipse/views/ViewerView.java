@@ -7,6 +7,7 @@ import heatline.eclipse.protocol.Protocol;
 import heatline.eclipse.server.Project;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import org.eclipse.swt.SWT;
 import org.eclipse.swt.SWTError;
 import org.eclipse.swt.browser.Browser;
@@ -16,15 +17,24 @@ import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Label;
 import org.eclipse.ui.part.ViewPart;
 
-/** The server's viewer in a browser. */
-public final class FlameGraphView extends ViewPart {
+/** The server's viewer in a browser, open at the tab that the view's id names. */
+public final class ViewerView extends ViewPart {
     private static final Gson GSON = new Gson();
 
     private Composite page;
     private Browser browser;
     private boolean isLoaded;
 
-    private record FromPage(String kind, Long id, String node, Long pixels, String file, Long line) {}
+    private record FromPage(
+            String kind,
+            Long id,
+            String node,
+            Long pixels,
+            String file,
+            Long line,
+            String metric,
+            Long rank,
+            Long thread) {}
 
     @Override
     public void createPartControl(Composite parent) {
@@ -48,7 +58,11 @@ public final class FlameGraphView extends ViewPart {
         };
         browser.addProgressListener(ProgressListener.completedAdapter(event -> {
             boolean isDark = page.getBackground().getRGB().getHSB()[2] < 0.5;
-            post(Map.of("theme", isDark ? "dark" : "light", "reload", true));
+            post(Map.of(
+                    "theme",
+                    isDark ? "dark" : "light",
+                    "tab",
+                    getSite().getId().endsWith("ranks") ? "ranks" : "flame"));
         }));
         Heatline.projects().watchProfile(parent, this::refresh);
         refresh();
@@ -76,16 +90,29 @@ public final class FlameGraphView extends ViewPart {
             project.ifPresent(shown -> shown.open(message.file, message.line));
             return;
         }
+        if ("select".equals(message.kind)) {
+            project.filter(shown -> shown.summary != null)
+                    .ifPresent(shown -> shown.show(shown.summary.run, message.metric, message.rank, message.thread));
+            return;
+        }
+        ask(message, project.map(shown -> shown.uri).orElse(null))
+                .whenComplete((result, failure) -> post(
+                        failure == null
+                                ? Map.of("id", message.id, "result", result)
+                                : Map.of("id", message.id, "error", Ui.messageOf(failure))));
+    }
+
+    private static CompletableFuture<?> ask(FromPage message, String project) {
+        if ("ranks".equals(message.kind)) {
+            Protocol.ProjectParams params = new Protocol.ProjectParams();
+            params.project = project;
+            return Heatline.server().request(server -> server.ranks(params));
+        }
         Protocol.FlameParams params = new Protocol.FlameParams();
-        params.project = project.map(shown -> shown.uri).orElse(null);
+        params.project = project;
         params.node = message.node;
         params.pixels = message.pixels;
-        Heatline.server()
-                .request(server -> server.flame(params))
-                .whenComplete((flame, failure) -> post(
-                        failure == null
-                                ? Map.of("id", message.id, "flame", flame)
-                                : Map.of("id", message.id, "error", Ui.messageOf(failure))));
+        return Heatline.server().request(server -> server.flame(params));
     }
 
     /** JSON is a JavaScript value, so names in it stay data. */

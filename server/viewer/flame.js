@@ -1,0 +1,143 @@
+/* exported FlameTab */
+/* global FlameCanvas, Tree, amount, element, percent, place, showTooltip */
+
+const FLAME_HELP = "Click: go to the definition · Shift+click: go to the call · Double-click: zoom · Italics: inlined";
+
+/** The flame graph, with its search. */
+class FlameTab {
+  /** @param {Host} host @param {(load: Load) => void} request */
+  constructor(host, request) {
+    this.host = host;
+    this.request = request;
+    this.view = new FlameCanvas();
+    this.search = /** @type {HTMLInputElement} */ (element("search"));
+    this.search.addEventListener("input", () => this.highlight());
+    this.listen();
+  }
+
+  /** @param {string} [node] */
+  async load(node) {
+    const flame = await this.host.flame(node);
+    return () => this.show(flame);
+  }
+
+  /** @param {Flame} flame */
+  show(flame) {
+    const { summary } = flame;
+    this.view.tree = summary?.total && !summary.metric.combine ? new Tree(flame) : undefined;
+    const lack = summary?.metric.combine ? "A minimum or maximum has no flame graph." : "";
+    element("status").textContent = this.view.tree ? FLAME_HELP : lack;
+    this.focusOn(flame.focus);
+    this.highlight();
+    return summary;
+  }
+
+  /** @param {number} box */
+  focusOn(box) {
+    const { view } = this;
+    view.focus = box;
+    view.chosen = box > 0 ? box : -1;
+    element("reset").toggleAttribute("disabled", box === 0);
+    element("tooltip").hidden = true;
+    view.reveal(box);
+    view.redraw();
+  }
+
+  reset() {
+    this.zoom(0);
+  }
+
+  /** Zooms at once with what is here, and then asks for the boxes that were too thin to send. @param {number} box */
+  zoom(box) {
+    const node = this.view.tree?.nodeId(box);
+    this.focusOn(box);
+    if (this.host.hasDetail) this.request(() => this.load(node));
+  }
+
+  highlight() {
+    const { view, search } = this;
+    const { tree } = view;
+    const found = search.value ? tree?.search(search.value) : undefined;
+    const summary = tree?.flame.summary;
+    view.matching = found?.matching;
+    const share = found && summary ? `${tree.flame.cut ? "at least " : ""}${percent(found.cost, summary)}` : "";
+    element("matches").textContent = found?.cost === 0 ? "none in view" : share;
+    view.redraw();
+  }
+
+  /** @param {number} box */
+  choose(box) {
+    const { view } = this;
+    view.chosen = box;
+    if (view.tree) element("status").textContent = describeBox(view.tree, box).join(" · ");
+    view.reveal(box);
+    view.redraw();
+  }
+
+  /** Code outside the project opens at the line that calls it. @param {Tree} tree @param {number} box @param {boolean} atCall */
+  openSource(tree, box, atCall) {
+    const { callFile, callLine, files } = tree.flame;
+    for (const above of tree.path(box).reverse()) {
+      const { file, line, inProject } = tree.functionOf(above);
+      if (inProject && file && !(atCall && above === box)) return this.host.open(file, line ?? 1);
+      if (callLine[above] > 0 && tree.functionOf(tree.parent[above]).inProject)
+        return this.host.open(files[callFile[above]], callLine[above]);
+    }
+  }
+
+  /** @param {Tree} tree @param {number} box @param {string} key */
+  neighbour(tree, box, key) {
+    const { focus } = this.view;
+    const siblings = box > focus ? tree.children(tree.parent[box]) : [box];
+    const index = siblings.indexOf(box);
+    const down = box < focus ? tree.path(focus)[tree.flame.depth[box] + 1] : tree.children(box)[0];
+    return {
+      ArrowUp: Math.max(tree.parent[box], 0),
+      ArrowDown: down,
+      ArrowLeft: siblings[index - 1],
+      ArrowRight: siblings[index + 1],
+    }[key];
+  }
+
+  listen() {
+    const { view } = this;
+    view.canvas.addEventListener("mousemove", (event) => {
+      const box = view.boxAt(event);
+      view.canvas.style.cursor = box === undefined ? "" : "pointer";
+      showTooltip(event, box === undefined ? undefined : view.tree && describeBox(view.tree, box));
+    });
+    view.canvas.addEventListener("mouseleave", (event) => showTooltip(event, undefined));
+    view.canvas.addEventListener("click", (event) => {
+      // Opening the source may have moved the graph since the first of two clicks.
+      if (event.detail === 2 && view.chosen >= 0) return this.zoom(view.chosen);
+      const box = view.boxAt(event);
+      this.choose(box ?? view.focus);
+      if (box !== undefined && view.tree) this.openSource(view.tree, box, event.shiftKey);
+    });
+    view.canvas.addEventListener("keydown", (event) => {
+      const { tree } = view;
+      const box = Math.max(view.chosen, 0);
+      if (!tree) return;
+      if (event.key === "Enter") this.openSource(tree, box, event.shiftKey);
+      else if (event.key === " ") this.zoom(box);
+      else if (event.key === "Escape") this.zoom(0);
+      else if (event.key.startsWith("Arrow")) this.choose(this.neighbour(tree, box, event.key) ?? box);
+      else return;
+      event.preventDefault();
+    });
+  }
+}
+
+/** @param {Tree} tree @param {number} box */
+function describeBox(tree, box) {
+  const { summary, total, self, calls, inlined } = tree.flame;
+  /** @param {string} label @param {number} value */
+  const cost = (label, value) => summary && `${label} ${amount(value, summary)} (${percent(value, summary)})`;
+  const called = inlined[box]
+    ? "inlined"
+    : calls[box] > 0 && `${calls[box].toLocaleString("en")} call${calls[box] > 1 ? "s" : ""}`;
+  const costs = [cost("total", total[box]), self[box] > 0 && self[box] < total[box] && cost("self", self[box]), called];
+  return [tree.functionOf(box).name, costs.filter(Boolean).join(" · "), place(tree.functionOf(box)) ?? ""].filter(
+    Boolean,
+  );
+}

@@ -1,0 +1,168 @@
+/* exported RanksTab */
+/* global RanksChart, amount, create, element, percent, place, scaled, showTooltip, slowest */
+
+/** @type {[Activity, string][]} */
+const ACTIVITIES = [
+  ["own", "own code"],
+  ["mpi", "MPI"],
+  ["openmp", "OpenMP"],
+  ["other", "other"],
+];
+/** In pixels. A shorter drag is a click. */
+const DRAG = 5;
+
+/** The ranks side by side, the lines where they differ most, and the program's events. */
+class RanksTab {
+  /** @param {Host} host */
+  constructor(host) {
+    this.host = host;
+    this.chart = new RanksChart();
+    this.sorting = /** @type {HTMLInputElement} */ (element("sorting"));
+    this.sorting.addEventListener("change", () => this.reset());
+    this.listen();
+  }
+
+  async load() {
+    const ranks = await this.host.ranks();
+    return () => this.show(ranks);
+  }
+
+  /** @param {Ranks} ranks */
+  show(ranks) {
+    const { summary, members, events } = ranks;
+    [this.chart.ranks, this.chart.chosen] = [ranks, undefined];
+    element("balance").replaceChildren(...(summary ? this.balance(summary) : []));
+    const heading = ["count", "min", "mean", "max", "event"].map((name) => create("th", name));
+    const rows = events.map(({ name, calls = 0, event }) => {
+      const numbers = [calls, event?.min ?? 0, event?.mean ?? 0, event?.max ?? 0].map((value) => scaled(value, ""));
+      return create("tr", ...[...numbers, name].map((cell) => create("td", cell)));
+    });
+    element("events").replaceChildren(...(rows.length > 0 ? [create("tr", ...heading), ...rows] : []));
+    const unit = members[0]?.thread === undefined ? "rank" : "thread";
+    const narrowing = members.some((member) => this.narrowing(member)) ? ` · Double-click: show only that ${unit}` : "";
+    element("status").textContent = members.length > 0 ? `Click: go to the source · Drag: zoom${narrowing}` : "";
+    this.reset();
+    return summary;
+  }
+
+  /** @param {Summary} summary */
+  balance(summary) {
+    const { split, imbalance } = summary;
+    const parts = ACTIVITIES.filter(([activity]) => split?.[activity]).map(([activity, name]) => {
+      return Object.assign(create("span", `${name} ${percent(split?.[activity] ?? 0, summary)}`), {
+        className: `key ${activity}`,
+      });
+    });
+    const lines = (imbalance ?? []).map((line) => {
+      const button = create(
+        "button",
+        `${amount(line.saving, summary)} at ${place(line)?.split("/").at(-1) ?? line.name}`,
+      );
+      const [mean, max] = [line.spread.mean, line.spread.max].map((value) => amount(value, summary));
+      button.title = `${line.name}: ${max} on ${slowest(line.spread)}, against a mean of ${mean}`;
+      button.addEventListener("click", () => line.file && this.host.open(line.file, line.line ?? 1));
+      return button;
+    });
+    return [create("div", ...parts), ...(lines.length > 0 ? [create("div", "Balancing would save", ...lines)] : [])];
+  }
+
+  reset() {
+    const { chart } = this;
+    const order = chart.ranks?.members.map((_, index) => index) ?? [];
+    this.zoom(this.sorting.checked ? order.sort((a, b) => chart.work(b) - chart.work(a)) : order);
+  }
+
+  /** @param {number[]} order */
+  zoom(order) {
+    this.chart.order = order;
+    element("reset").toggleAttribute("disabled", order.length === (this.chart.ranks?.members.length ?? 0));
+    this.chart.redraw();
+  }
+
+  /** What to choose in order to see only this member, if the host can show that. @param {Row} member */
+  narrowing({ rank, thread }) {
+    const summary = this.chart.ranks?.summary;
+    const choice = { metric: summary?.metric.name, rank: thread === undefined ? rank : summary?.rank, thread };
+    return (this.chart.ranks?.members.length ?? 0) > 1 && this.host.offers(choice) ? choice : undefined;
+  }
+
+  /** @param {{member: number, band: number, among?: number}} cell */
+  describe({ member, band, among = 1 }) {
+    const { members, bands, summary } = /** @type {Required<Ranks>} */ (this.chart.ranks);
+    const { name, split, total } = members[member];
+    const who = among > 1 ? `${name}, the most of ${among} here` : name;
+    const parts = ACTIVITIES.filter(([activity]) => split?.[activity]);
+    const whole = parts.map(([activity, label]) => `${label} ${amount(split?.[activity] ?? 0, summary)}`).join(" · ");
+    if (band < 0) return [who, whole || amount(total, summary)];
+    const { costs } = bands[band];
+    const mean = costs.reduce((a, b) => a + b) / costs.length;
+    const against = costs.length > 1 && mean > 0 ? ` · ${(costs[member] / mean).toFixed(2)}× the mean` : "";
+    return [bands[band].name, `${who}: ${amount(costs[member], summary)}${against}`, place(bands[band]) ?? ""].filter(
+      Boolean,
+    );
+  }
+
+  /** @param {{member: number, band: number}} cell */
+  choose(cell) {
+    this.chart.chosen = cell;
+    element("status").textContent = this.describe(cell).join(" · ");
+    this.chart.redraw();
+  }
+
+  openChosen() {
+    const band = this.chart.ranks?.bands[this.chart.chosen?.band ?? -1];
+    if (band?.file) this.host.open(band.file, band.line ?? 1);
+  }
+
+  narrowToChosen() {
+    const member = this.chart.ranks?.members[this.chart.chosen?.member ?? -1];
+    const choice = member && this.narrowing(member);
+    if (choice) this.host.select(choice);
+  }
+
+  listen() {
+    const { chart } = this;
+    const { canvas } = chart;
+    /** @type {number | undefined} */
+    let pressedAt;
+    canvas.addEventListener("mousedown", (event) => (pressedAt = event.offsetX));
+    canvas.addEventListener("mousemove", (event) => {
+      if (event.buttons === 1 && pressedAt !== undefined && Math.abs(event.offsetX - pressedAt) > DRAG) {
+        chart.dragged = [pressedAt, event.offsetX].sort((a, b) => a - b);
+        chart.redraw();
+      }
+      const cell = chart.dragged ? undefined : chart.cellAt(event);
+      canvas.style.cursor = cell ? "pointer" : "";
+      showTooltip(event, cell && this.describe(cell));
+    });
+    canvas.addEventListener("mouseleave", (event) => showTooltip(event, undefined));
+    window.addEventListener("mouseup", (event) => {
+      const [from, to] = chart.dragged ?? [];
+      [chart.dragged, pressedAt] = [undefined, undefined];
+      if (from !== undefined) {
+        const within = chart.columns.filter(({ left, width }) => left + width > from && left < to);
+        return this.zoom(within.length > 0 ? within.flatMap((column) => column.members) : chart.order);
+      }
+      if (event.target !== canvas || event.button !== 0) return;
+      // Opening the source may have moved the chart since the first of two clicks.
+      if (event.detail === 2) return this.narrowToChosen();
+      const cell = chart.cellAt(event);
+      if (!cell) return;
+      this.choose(cell);
+      this.openChosen();
+    });
+    canvas.addEventListener("keydown", (event) => {
+      const { order, ranks, chosen = { member: order[0], band: 0 } } = chart;
+      if (!ranks?.bands.length) return;
+      const step = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] }[event.key];
+      if (step) {
+        const member = order[order.indexOf(chosen.member) + step[0]] ?? chosen.member;
+        this.choose({ member, band: Math.max(0, Math.min(ranks.bands.length - 1, chosen.band + step[1])) });
+      } else if (event.key === "Enter") this.openChosen();
+      else if (event.key === " ") this.narrowToChosen();
+      else if (event.key === "Escape") this.reset();
+      else return;
+      event.preventDefault();
+    });
+  }
+}
