@@ -10,7 +10,7 @@ pub(crate) fn with_profile(case: &str) -> Project {
     shell(
         &project.root,
         &format!(
-            "mkdir src; cp {:?}/* src; cp {:?}/* .; rm *.txt",
+            "mkdir src; cp -r {:?}/* src; cp {:?}/* .; rm *.txt",
             fixture("programs"),
             fixture("gprof").join(case)
         ),
@@ -263,4 +263,39 @@ fn a_store_of_format_1_opens_and_a_later_one_is_named() {
     );
     shell(&project.root, "sed -i 's/\"version\": 1/\"version\": 99/' .heatline/runs/*/run.json");
     project.heatline(&["report"]).exits(1).says(&["later heatline"]);
+}
+
+#[test]
+fn a_name_without_a_place_is_put_on_its_only_definition() {
+    let project = Project::empty();
+    let rows = ["main", "relax", "grid::smooth(double*)", "twice", "elsewhere"]
+        .map(|name| format!("\"{name}\" 1 0 5 5 0\n"));
+    project.write(
+        "profile.0.0.0",
+        &format!("5 templated_functions\n#\n{}0 aggregates\n", rows.concat()),
+    );
+    project.write(
+        "main.c",
+        "void relax(void);\nint main(void) { relax(); }\nstatic void twice(void) {}\n",
+    );
+    project.write("src/relax.F90", "! Relaxation\nSUBROUTINE Relax()\nEND SUBROUTINE\n");
+    project.write("src/grid.cu", "namespace grid {\n\n__global__ void smooth(double *u)\n{}\n}\n");
+    project.write("other.cpp", "void twice() {}\nvoid Mesh::smooth() {}\n");
+    project.json(&["import", "profile.0.0.0"]);
+    for source in [&["report", "profile.0.0.0"][..], &["report"]] {
+        let report = project.json(source);
+        let place = |name| {
+            json!([
+                row(&report, name)["file"],
+                row(&report, name)["line"],
+                row(&report, name)["precision"]
+            ])
+        };
+        assert_eq!(place("relax"), json!(["src/relax.F90", 2, "function"]));
+        assert_eq!(place("grid::smooth(double*)"), json!(["src/grid.cu", 3, "function"]));
+        assert_eq!(
+            [place("twice"), place("elsewhere")],
+            [json!([null, null, "function"]), json!([null, null, "function"])]
+        );
+    }
 }

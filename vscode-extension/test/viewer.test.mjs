@@ -20,6 +20,8 @@ function layeredReport(levels, nameOf) {
 
 /** Where a member's cell lies in a row of the heat map. */
 async function cell(page, member, band) {
+  // A change of size is noticed in the next frame.
+  await page.evaluate("new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))");
   await eventually("the chart", () => page.evaluate("!tabs.ranks.chart.isDue && tabs.ranks.chart.columns.length > 0"));
   const position = await page.evaluate(`(({ columns, mapTop, ranks }) => ({
     x: columns.find((column) => column.members.includes(${member})).left,

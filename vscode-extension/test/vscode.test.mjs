@@ -94,7 +94,8 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.command("heatline: Go to Hottest Line");
     await editor.cursorIs("forces.c", hot.line);
     const shown = await eventually("the decoration", async () => (await editor.decorations())[hot.line]);
-    assert.equal(shown.label, `"${((100 * hot.own) / report.total).toFixed(1)}% · ${hot.own.toFixed(2)} s"`);
+    assert(shown.label.startsWith(`"${((100 * hot.own) / report.total).toFixed(1)}% · ${hot.own.toFixed(2)} s`), shown.label);
+    assert.match(shown.label, /rank [23] has .*× the mean/);
     assert.match(shown.backgroundColor, /^rgba\(255, /);
     await page.locator(".codelens-decoration", { hasText: /find_forces:.*total.*240.calls/ }).waitFor();
   });
@@ -147,7 +148,7 @@ describe("VS Code against the test cluster", { skip }, () => {
       });
       await screenshot(page, `vscode-${name}`);
     }
-    await page.locator(".tab", { hasText: "Flame Graph" }).getByLabel("Close").click();
+    await page.locator(".tab", { hasText: "Profile" }).getByLabel("Close").click();
   });
 
   test("the hover has the spread and a link to the caller, and the Explorer the file's share", async () => {

@@ -81,6 +81,7 @@ impl Builder {
         Profile {
             format,
             events: Vec::new(),
+            has_recorded_files: !self.files.items.is_empty(),
             files: self.files.items,
             functions: self.functions.items,
             nodes: self.nodes.items.into_iter().map(|(function, _)| function).collect(),

@@ -113,6 +113,7 @@ pub struct Profile {
     pub format: &'static str,
     pub events: Vec<Event>,
     pub(crate) files: Vec<String>,
+    pub(crate) has_recorded_files: bool,
     pub(crate) functions: Vec<Function>,
     pub(crate) nodes: Vec<FunctionId>,
     pub(crate) spots: Vec<Spot>,
@@ -146,9 +147,9 @@ impl Profile {
         self.functions[function as usize].is_region
     }
 
-    /// Whether the profile names no files at all, and takes this function for the program's.
+    /// Whether the profile recorded no files at all, and takes this function for the program's.
     pub fn is_own_without_files(&self, function: FunctionId) -> bool {
-        self.files.is_empty() && self.functions[function as usize].origin == Origin::Program
+        !self.has_recorded_files && self.functions[function as usize].origin == Origin::Program
     }
 
     /// The program's functions whose first line is not known.
@@ -159,15 +160,16 @@ impl Profile {
             .map(|(id, _)| id)
     }
 
-    /// Says where a function is defined. `file` may be a recorded one, or a new one.
-    pub fn place(&mut self, function: FunctionId, file: &str, line: u32) -> FileId {
-        let id = self.files.iter().position(|known| known == file).unwrap_or_else(|| {
-            self.files.push(file.to_owned());
-            self.files.len() - 1
-        }) as FileId;
+    /// Adds a file that the profile did not record, and returns its index.
+    pub fn add_file(&mut self, path: &str) -> usize {
+        self.files.push(path.to_owned());
+        self.files.len() - 1
+    }
+
+    /// Says where a function is defined.
+    pub fn place(&mut self, function: FunctionId, file: FileId, line: u32) {
         let function = &mut self.functions[function as usize];
-        (function.file, function.line) = (Some(id), Some(line));
-        id
+        (function.file, function.line) = (Some(file), Some(line));
     }
 
     /// The first is the default.

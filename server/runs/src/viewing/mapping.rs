@@ -41,18 +41,8 @@ impl Rules {
         }
         let names: HashSet<&str> =
             recorded.iter().filter_map(|path| path.rsplit('/').next()).collect();
-        let entries = ignore::WalkBuilder::new(root)
-            .require_git(false)
-            .parents(false)
-            .build()
-            .take(MOST_SEARCHED)
-            .flatten();
-        let namesakes = entries.filter(|entry| {
-            entry.file_name().to_str().is_some_and(|name| names.contains(name))
-                && entry.path().is_file()
-        });
-        let mut all: Vec<String> =
-            namesakes.filter_map(|entry| project.relative(entry.path())).chain(found).collect();
+        let mut all = files_named(project, |name| names.contains(name));
+        all.extend(found);
         all.sort();
         all.dedup();
         all
@@ -94,4 +84,16 @@ impl Rules {
             .then(|| format!("ambiguous, and so not placed: {}. {advice}", some_of(ambiguous)));
         (paths, warning.into_iter().collect())
     }
+}
+
+/// The project's files that git would not ignore.
+pub(super) fn files_named(project: &Project, is_wanted: impl Fn(&str) -> bool) -> Vec<String> {
+    let walk = ignore::WalkBuilder::new(project.root()).require_git(false).parents(false).build();
+    let entries = walk.take(MOST_SEARCHED).flatten();
+    entries
+        .filter(|entry| {
+            entry.file_name().to_str().is_some_and(&is_wanted) && entry.path().is_file()
+        })
+        .filter_map(|entry| project.relative(entry.path()))
+        .collect()
 }

@@ -1,13 +1,16 @@
 //! A profile in the project's terms: its files, its text as it now is, and the protocol's rows.
 
 mod choice;
+mod definitions;
 mod edits;
 mod flame;
 mod mapping;
+mod placing;
 mod ranks;
 mod showing;
 mod trees;
 
+use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -33,6 +36,8 @@ pub struct Loaded {
     run: Option<String>,
     profile: Arc<Profile>,
     paths: PathMap,
+    /// The files that were found to define functions of the profile.
+    defining: BTreeSet<String>,
     /// `None` for a profile that is not stored, whose sources are the files as they are.
     snapshot: Option<Snapshot>,
     warnings: Vec<String>,
@@ -57,7 +62,7 @@ impl Loaded {
         // A named file is searched further for the start of a report than those of a folder.
         let raw = Some(files_of(&folder.raw())?).filter(|files| files.len() == 1);
         let raw = raw.unwrap_or_else(|| vec![folder.raw()]);
-        let reading = heatline_profile::read(&raw, exe.as_deref())?;
+        let mut reading = heatline_profile::read(&raw, exe.as_deref())?;
         let snapshot = folder.snapshot()?;
         let mut warnings = record.warnings.clone();
         if record.profile == Completeness::Partial {
@@ -66,8 +71,12 @@ impl Loaded {
         }
         let sources = record.remote.as_ref().map(|remote| remote.sources().to_string());
         let rules = mapping::Rules { sources, path_map: path_map(project, record.plan.as_ref()) };
-        let (paths, mapping_warnings) =
-            rules.map(reading.profile.files(), &snapshot.files.keys().cloned().collect::<Vec<_>>());
+        let files: Vec<String> = snapshot.files.keys().cloned().collect();
+        let (mut paths, mapping_warnings) = rules.map(reading.profile.files(), &files);
+        let read = |file: &str| {
+            Some(String::from_utf8_lossy(&project.store.content(&snapshot, file)?).into_owned())
+        };
+        let defining = placing::place(&mut reading.profile, &mut paths, || files, read);
         // An import keeps what was said about the files that it was given.
         if let Some(plan) = &record.plan {
             let statuses = rank_statuses(&folder.raw());
@@ -91,22 +100,30 @@ impl Loaded {
             run: Some(run.to_owned()),
             profile,
             paths,
+            defining,
             snapshot: Some(snapshot),
             warnings,
             filter: reading.filter,
         })
     }
 
-    pub(crate) fn from_reading(project: &Project, reading: Reading) -> Self {
+    pub(crate) fn from_reading(project: &Project, mut reading: Reading) -> Self {
         let recorded = reading.profile.files();
         let rules = mapping::Rules { sources: None, path_map: path_map(project, None) };
-        let (paths, mapping_warnings) = rules.map(recorded, &rules.candidates(project, recorded));
+        let (mut paths, mapping_warnings) =
+            rules.map(recorded, &rules.candidates(project, recorded));
+        let sources =
+            || mapping::files_named(project, |name| definitions::Language::of(name).is_some());
+        let defining = placing::place(&mut reading.profile, &mut paths, sources, |file| {
+            on_disk(project, file)
+        });
         let warnings = reading.warnings.into_iter().chain(mapping_warnings).collect();
         let mut loaded = Self {
             project: project.clone(),
             run: None,
             profile: Arc::new(reading.profile),
             paths,
+            defining,
             snapshot: None,
             warnings,
             filter: reading.filter,
@@ -157,9 +174,10 @@ impl Loaded {
         })
     }
 
-    /// The project's files that the profile names.
+    /// The project's files that the profile names, or whose functions it does.
     pub fn project_files(&self) -> impl Iterator<Item = &str> {
-        self.paths.iter().flatten().map(String::as_str)
+        let files: BTreeSet<&String> = self.paths.iter().flatten().chain(&self.defining).collect();
+        files.into_iter().map(String::as_str)
     }
 
     /// Relative to the project where it maps, else as recorded.
@@ -177,12 +195,16 @@ impl Loaded {
 
     /// A file's text as it now is on disk.
     pub fn current_source(&self, file: &str) -> Option<String> {
-        let path = self.project.root().join(file);
-        path.metadata()
-            .ok()
-            .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_SOURCE)?;
-        Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
+        on_disk(&self.project, file)
     }
+}
+
+fn on_disk(project: &Project, file: &str) -> Option<String> {
+    let path = project.root().join(file);
+    path.metadata()
+        .ok()
+        .filter(|metadata| metadata.is_file() && metadata.len() <= LARGEST_SOURCE)?;
+    Some(String::from_utf8_lossy(&std::fs::read(path).ok()?).into_owned())
 }
 
 fn offer(filter: &Filter, format: &str, ready: Option<String>) -> String {

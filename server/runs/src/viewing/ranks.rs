@@ -109,12 +109,16 @@ impl Showing {
                 let whole = self.analysis.total() / f64::from(work.histogram.iter().sum::<u32>());
                 work.max > UNEVEN * work.mean && work.max - work.mean > WORTH_BALANCING * whole
             })
-            .map(|(line, work)| (self.line_row(line), work))
+            .map(|(line, work)| (self.line_row(line), work, line.function))
             // Only the project's code can be balanced.
-            .filter(|(row, _)| {
-                row.file.as_ref().map_or(self.loaded.paths.is_empty(), |file| self.has_file(file))
+            .filter(|(row, _, function)| {
+                row.file
+                    .as_ref()
+                    .map_or(self.loaded.profile.is_own_without_files(*function), |file| {
+                        self.has_file(file)
+                    })
             })
-            .map(|(row, work)| {
+            .map(|(row, work, _)| {
                 make!(Imbalance {
                     name: row.name,
                     file: row.file,
