@@ -171,6 +171,14 @@ export interface ScalascaOptions {
 
 /** How perf samples. */
 export interface PerfOptions {
+  /** Samples a second, for each thread. The default is 99. */
+  frequency?: number;
+  /** How callers are found: "dwarf" (the default), "fp" (frame pointers) or "none". */
+  "call-graph"?: string;
+  /** The bytes of stack that each sample copies for "dwarf". The default is 16384. */
+  stack?: number;
+  /** Events to sample besides CPU time, such as ["cache-misses"]. */
+  events?: string[];
   /** The ranks to record. The default is all. */
   ranks?: number[];
 }

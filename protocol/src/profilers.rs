@@ -41,6 +41,14 @@ crate::tables! {
 
     /// How perf samples.
     pub struct PerfOptions {
+        /// Samples a second, for each thread. The default is 99.
+        pub frequency: Option<u32>,
+        /// How callers are found: "dwarf" (the default), "fp" (frame pointers) or "none".
+        pub call_graph: Option<String>,
+        /// The bytes of stack that each sample copies for "dwarf". The default is 16384.
+        pub stack: Option<u32>,
+        /// Events to sample besides CPU time, such as ["cache-misses"].
+        pub events: Option<Vec<String>>,
         /// The ranks to record. The default is all.
         pub ranks: Option<Vec<u32>>,
     }

@@ -82,7 +82,7 @@ impl Session<'_> {
                 .path()
                 .join(&blake3::hash(folder.as_str().as_bytes()).to_hex()[..8]);
             // Of a folder, only the files where profilers write can be the profile or the program, and not its large data.
-            let deeper = r"-path './*/*' -type d ! -name 'MULTI__*' ! -name 'scorep*' -prune -o";
+            let deeper = r"-path './*/*' -type d ! -name 'MULTI__*' ! -name 'scorep*' ! -name binaries -prune -o";
             let named = [
                 "gmon*",
                 "profile.*",
@@ -96,7 +96,9 @@ impl Session<'_> {
                 "*.sqlite",
             ];
             let named: String = named.iter().map(|name| format!(" -o -name '{name}'")).collect();
-            let wanted = format!(r"\( ! -path './*/*' -o -perm -u+x -o -size -16M{named} \)");
+            let wanted = format!(
+                r"\( ! -path './*/*' -o -perm -u+x -o -size -16M -o -path '*/binaries/*'{named} \)"
+            );
             let list = format!(
                 "cd {} && find -L ./{} -maxdepth 2 {deeper} -type f {wanted} -print0",
                 folder.quoted(),

@@ -2,6 +2,8 @@
 
 mod cube_files;
 mod instrumenting;
+mod perf_files;
+mod perf_runs;
 mod tau_files;
 
 use std::path::{Path, PathBuf};

@@ -6,6 +6,9 @@ mod damage;
 mod filter;
 mod gprof;
 mod inflate;
+mod perf;
+mod ranks;
+mod stacks;
 mod tau;
 mod xml;
 
@@ -51,12 +54,13 @@ const FORMATS: &[Format] = &[
     tau::TEXT,
     tau::MERGED,
     tau::PACKED,
+    perf::FORMAT,
     gprof::FORMAT,
     gprof::text::FORMAT,
     cube::VERSION_3,
 ];
 
-const KNOWN: &str = "heatline reads the files of gprof, TAU, Score-P and Scalasca.";
+const KNOWN: &str = "heatline reads the files of gprof, perf, TAU, Score-P and Scalasca.";
 const EMPTY: &str = "the file is empty or cut short, as when the disk fills up";
 
 /// A report may follow the program's own output in one file, so a named file is searched further.

@@ -44,7 +44,9 @@ impl<'a> Binary<'a> {
         })?;
         let mut text_end = None;
         let mut functions = Vec::new();
-        for symbol in elf.symbols() {
+        // A stripped library still names what it exports.
+        let is_stripped = elf.symbol_table().is_none();
+        for symbol in if is_stripped { elf.dynamic_symbols() } else { elf.symbols() } {
             match symbol.name() {
                 Ok("etext" | "_etext" | "__etext") if !symbol.is_undefined() => {
                     text_end = Some(symbol.address())
@@ -55,7 +57,10 @@ impl<'a> Binary<'a> {
                 _ => {}
             }
         }
-        functions.sort_unstable();
+        // Of an export's aliases, the one without underscores is what programs call.
+        functions.sort_unstable_by_key(|&(address, is_local, size, name)| {
+            (address, is_local, is_stripped && name.starts_with('_'), size, name)
+        });
         functions.dedup_by_key(|function| function.0);
 
         let mut sections: Vec<_> = elf

@@ -1,14 +1,18 @@
 //! From addresses in a binary to functions, lines and inlined frames.
 
 mod binary;
+mod describe;
 mod dwarf;
+mod fit;
 mod inspect;
 mod instructions;
 pub(crate) mod names;
 mod resolver;
 
 pub(crate) use binary::{Binary, Symbol, map_file};
+pub(crate) use describe::{Described, Levels};
 pub(crate) use dwarf::Sections;
+pub(crate) use fit::Sampled;
 pub use inspect::{Inspection, Unit, inspect};
 pub(crate) use instructions::{Instruction, Kind};
 pub(crate) use resolver::Resolver;

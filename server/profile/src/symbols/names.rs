@@ -14,6 +14,11 @@ pub(crate) fn is_outlined(symbol: &str) -> bool {
     symbol.contains("._omp_fn.") || symbol.contains(".omp_outlined")
 }
 
+/// What stands in for a symbol where code has none, as in `.plt`.
+pub(crate) fn is_section(symbol: &str) -> bool {
+    symbol.starts_with('.') && !is_outlined(symbol)
+}
+
 /// The rest of a function that the compiler split; entering it is no call of the program's.
 pub(crate) fn is_split_off(symbol: &str) -> bool {
     symbol.contains(".part.")

@@ -4,7 +4,7 @@ use gimli::{UnitOffset, UnitRef};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dwarf::{Definitions, InlinedCopies, Sections, Slice};
-use super::{Binary, Symbol, names};
+use super::{Binary, Levels, Symbol, names};
 use crate::model::{Builder, FileId, Function, FunctionId, NodeId, Site, Spot};
 use crate::{Error, normalize};
 
@@ -14,6 +14,7 @@ pub(crate) struct Resolver<'a> {
     definitions: Definitions<'a>,
     table: Table,
     by_symbol: FxHashMap<u64, NodeId>,
+    hosts: FxHashMap<u64, FunctionId>,
     /// The starts of the functions whose own code is known to have been entered.
     pub called: FxHashSet<u64>,
     inlined_copies: FxHashMap<gimli::UnitSectionOffset, InlinedCopies<'a>>,
@@ -42,6 +43,7 @@ impl<'a> Resolver<'a> {
             definitions: Definitions::new(sections),
             table: Table::default(),
             by_symbol: FxHashMap::default(),
+            hosts: FxHashMap::default(),
             called: FxHashSet::default(),
             inlined_copies: FxHashMap::default(),
             originals: FxHashMap::default(),
@@ -105,15 +107,48 @@ impl<'a> Resolver<'a> {
                 let function = self.table.described(&self.definitions, unit, entry);
                 spot.node = self.table.builder.inlined_node(function, spot);
             }
-            spot.site = frame.location.as_ref().and_then(|location| {
-                let line = location.line.filter(|line| *line > 0)?;
-                Some(Site { file: self.table.file(location.file?), line })
-            });
+            spot.site = self.table.site(frame);
             if copy.is_some() && copy == frame.dw_die_offset {
                 break;
             }
         }
         spot
+    }
+
+    /// The functions and lines at an address, for a reader that knows the callers. Makes no nodes.
+    pub(super) fn levels(&mut self, address: u64) -> Levels {
+        let symbol =
+            self.binary.symbol_at(address).filter(|symbol| !names::is_section(symbol.name));
+        let Some(symbol) = symbol else { return Levels::new() };
+        let host = self.host(symbol);
+        let frames = frames(&self.context, address);
+        let mut frames = frames.iter().rev();
+        let mut levels = vec![(host, frames.next().and_then(|frame| self.table.site(frame)))];
+        if frames.len() > 0
+            && let Some(unit) = self.context.find_dwarf_and_unit(address).skip_all_loads()
+        {
+            levels.extend(frames.filter_map(|frame| {
+                let function = self.table.described(&self.definitions, unit, frame.dw_die_offset?);
+                Some((function, self.table.site(frame)))
+            }));
+        }
+        levels
+    }
+
+    /// The function that a symbol's code was written in.
+    fn host(&mut self, symbol: &Symbol) -> FunctionId {
+        if let Some(function) = self.hosts.get(&symbol.start) {
+            return *function;
+        }
+        let owner = match names::is_outlined(symbol.name).then(|| self.parent(symbol)) {
+            Some(Some(parent)) => Some(self.host(parent)),
+            Some(None) => self.inlined_parent(symbol).map(|(function, _)| function),
+            None => None,
+        };
+        let function =
+            owner.or_else(|| self.described(symbol)).unwrap_or_else(|| self.named(symbol));
+        self.hosts.insert(symbol.start, function);
+        function
     }
 
     /// A function that only its symbol tells of.
@@ -140,15 +175,30 @@ impl<'a> Resolver<'a> {
     /// The function that an OpenMP construct was written in. Its body is called by the OpenMP
     /// library, so no call is recorded that would tell.
     fn owner(&mut self, outlined: &Symbol) -> Option<NodeId> {
-        let origin = names::origin(outlined.name);
-        let distance = |symbol: &&&Symbol| symbol.start.abs_diff(outlined.start);
-        let parent = self.originals(origin).iter().min_by_key(distance).copied();
+        let parent = self.parent(outlined);
         let is_inlined = parent.is_none_or(|parent| !self.called.contains(&parent.start));
         let inlined = if is_inlined { self.inlined_owner(outlined) } else { None };
         inlined.or_else(|| Some(self.node(parent?)))
     }
 
+    fn parent(&mut self, outlined: &Symbol) -> Option<&'a Symbol<'a>> {
+        let distance = |symbol: &&&Symbol| symbol.start.abs_diff(outlined.start);
+        self.originals(names::origin(outlined.name)).iter().min_by_key(distance).copied()
+    }
+
     fn inlined_owner(&mut self, outlined: &Symbol) -> Option<NodeId> {
+        Some(match self.inlined_parent(outlined)? {
+            (_, Some((entry, address))) => self.spot_in(address, Some(entry)).node,
+            // Of several copies nothing says which ran, so the body stands apart as a root.
+            (function, None) => self.table.builder.node(function),
+        })
+    }
+
+    /// With its copy, where there is only one.
+    fn inlined_parent(
+        &mut self,
+        outlined: &Symbol,
+    ) -> Option<(FunctionId, Option<(UnitOffset, u64)>)> {
         let unit = self.context.find_dwarf_and_unit(outlined.start).skip_all_loads()?;
         let all = self
             .inlined_copies
@@ -164,12 +214,7 @@ impl<'a> Resolver<'a> {
             return None;
         }
         self.table.offer_name(function, outlined);
-        // Of several copies nothing says which ran, so the body stands apart as a root.
-        Some(if copies.len() == 1 {
-            self.spot_in(address, Some(entry)).node
-        } else {
-            self.table.builder.node(function)
-        })
+        Some((function, (copies.len() == 1).then_some((entry, address))))
     }
 
     fn originals(&mut self, name: &str) -> &[&'a Symbol<'a>] {
@@ -195,6 +240,12 @@ impl Table {
             let known = self.fuller_names.entry(function).or_insert_with(|| Some(name.clone()));
             known.take_if(|known| *known != name);
         }
+    }
+
+    fn site(&mut self, frame: &addr2line::Frame<Slice>) -> Option<Site> {
+        let location = frame.location.as_ref()?;
+        let line = location.line.filter(|line| *line > 0)?;
+        Some(Site { file: self.file(location.file?), line })
     }
 
     fn file(&mut self, path: &str) -> FileId {

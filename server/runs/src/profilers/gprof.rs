@@ -1,7 +1,7 @@
 use heatline_profile::Inspection;
 use heatline_protocol::config::Launch;
 
-use super::{RankTime, Recipe};
+use super::{RankTime, Recipe, unsampled};
 
 pub(super) struct Gprof;
 
@@ -45,7 +45,9 @@ impl Recipe for Gprof {
     }
 
     fn library_warning(&self) -> Option<&'static str> {
-        Some("gprof cannot see shared libraries. Link them statically to profile their code")
+        Some(
+            "gprof cannot see shared libraries. Link them statically to profile their code, or choose profiler = \"perf\"",
+        )
     }
 
     fn absence(&self) -> &'static str {
@@ -54,16 +56,12 @@ impl Recipe for Gprof {
     }
 
     fn review(&self, ranks: &[RankTime]) -> Vec<String> {
-        let (sampled, cpu) =
-            ranks.iter().fold((0.0, 0.0), |sums, rank| (sums.0 + rank.sampled, sums.1 + rank.cpu));
-        let mut warnings = Vec::new();
-        // Starting MPI takes a few tenths of a second that nobody needs to be told of.
-        if sampled < 0.7 * cpu && cpu - sampled > 0.3 * ranks.len() as f64 {
-            warnings.push(format!(
-                "the samples cover {sampled:.2} s of the {cpu:.2} s of CPU time used: gprof cannot see shared \
-                 libraries, such as MPI, BLAS and libm, nor its own cost. Shares are of the sampled time"
-            ));
-        }
+        let mut warnings = Vec::from_iter(unsampled(ranks).map(|gap| {
+            format!(
+                "{gap}: gprof cannot see shared libraries, such as MPI, BLAS and libm, nor its own cost. \
+                 Shares are of the sampled time. Choose profiler = \"perf\" to see the rest"
+            )
+        }));
         if ranks.iter().any(|rank| rank.cpu - rank.sampled > LONGEST_COUNT_SECONDS) {
             warnings.push(
                 "gmon.out counts to 655 s an instruction and then starts again from 0, so in a run this long \

@@ -1,17 +1,18 @@
 //! Profiler recipes. Each builds commands and judges results, and does no I/O.
 
 mod gprof;
+pub(crate) mod perf;
 mod scorep;
 mod tau;
 
 use heatline_profile::{Inspection, Reading};
 use heatline_protocol::config::Launch;
 
-use crate::config::Checked;
+use crate::config::{Checked, require};
 
 /// The first is the default.
 const RECIPES: &[&dyn Recipe] =
-    &[&gprof::Gprof, &tau::Tau, &scorep::SCOREP, &scorep::SCALASCA, &Unprofiled];
+    &[&gprof::Gprof, &perf::Perf, &tau::Tau, &scorep::SCOREP, &scorep::SCALASCA, &Unprofiled];
 
 pub(crate) fn all() -> &'static [&'static dyn Recipe] {
     RECIPES
@@ -180,4 +181,34 @@ fn require_file(key: &str, file: Option<&str>) -> String {
 
 fn is_mode(mode: Option<&String>, wanted: &str) -> bool {
     mode.is_some_and(|mode| mode.eq_ignore_ascii_case(wanted))
+}
+
+fn check_ranks(key: &'static str, ranks: &Option<Vec<u32>>) -> Checked {
+    require(
+        key,
+        ranks.as_ref().is_none_or(|ranks| !ranks.is_empty()),
+        "name a rank, or leave the key out to record all",
+    )
+}
+
+/// Those that a `ranks` option names and the launch has, since `--ranks` may give it fewer.
+fn chosen_ranks(launch: &Launch, chosen: Option<Vec<u32>>) -> Vec<u32> {
+    let all = 0..launch.ranks.unwrap_or(1);
+    all.filter(|rank| chosen.as_ref().is_none_or(|chosen| chosen.contains(rank))).collect()
+}
+
+/// Shell lines that only the chosen ranks run.
+fn on_ranks(chosen: &Option<Vec<u32>>, lines: &str) -> String {
+    let Some(chosen) = chosen else { return lines.to_owned() };
+    let pattern: Vec<String> = chosen.iter().map(u32::to_string).collect();
+    format!("case $hl_rank in {})\n{lines}\nesac", pattern.join(" | "))
+}
+
+/// Says so where much of the CPU time is in no sample.
+fn unsampled(ranks: &[RankTime]) -> Option<String> {
+    let (sampled, cpu) =
+        ranks.iter().fold((0.0, 0.0), |sums, rank| (sums.0 + rank.sampled, sums.1 + rank.cpu));
+    // Starting MPI takes a few tenths of a second that nobody needs to be told of.
+    (sampled < 0.7 * cpu && cpu - sampled > 0.3 * ranks.len() as f64)
+        .then(|| format!("the samples cover {sampled:.2} s of the {cpu:.2} s of CPU time used"))
 }

@@ -12,6 +12,7 @@ use heatline_protocol::config::{Launch, Target};
 use heatline_protocol::lsp::Suggestions;
 use heatline_protocol::make;
 
+use crate::profilers::perf;
 use crate::session::detect_scheduler;
 use crate::{Error, Result, Session};
 
@@ -128,21 +129,27 @@ impl Session<'_> {
         let settings = known.or(new.as_ref()).cloned().unwrap_or_default();
         let (uses_mpi, mut suggestions) =
             (files.uses_mpi(), make!(Suggestions { hosts: ssh::aliases() }));
+        let mut profiler = "gprof";
         if settings.host.is_some() || cfg!(target_os = "linux") {
             let login = self.log_in(&settings)?;
             let modules = settings
                 .modules
                 .iter()
                 .flatten()
-                .map(|name| format!("module load {} &>/dev/null\n", quote(name)));
+                .map(|name| format!("module load {} &>/dev/null\n", quote(name)))
+                .collect::<String>();
             let place = target.unwrap_or("this machine");
-            notes.extend(replace_missing(
-                &login.shell,
-                &modules.collect::<String>(),
-                &mut found,
-                uses_mpi,
-                place,
-            )?);
+            notes.extend(replace_missing(&login.shell, &modules, &mut found, uses_mpi, place)?);
+            // Nothing is recorded here, on what may be a login node. Only these machines' stacks can be unwound.
+            let perf_works = format!(
+                "{modules}[[ $HOSTTYPE =~ x86_64|aarch64 ]] && perf --version && {}",
+                perf::IS_ALLOWED
+            );
+            match login.shell.run(&perf_works)?.status {
+                0 => profiler = "perf",
+                _ if uses_mpi => notes.push(format!("perf is missing or forbidden on {place}, so the profiler is gprof, which cannot see time in MPI")),
+                _ => {}
+            }
             if let Some(scheduler) =
                 detect_scheduler(&login.shell, ":")?.filter(|_| settings.host.is_some())
             {
@@ -169,7 +176,7 @@ impl Session<'_> {
             } else {
                 target_name(target)
             }),
-            profiler: Some(crate::profilers::named(None).name().to_owned()),
+            profiler: Some(profiler.to_owned()),
             build: Some(found.build).filter(|build| !build.is_empty()),
             program: Some(format!("./{program}")),
             ranks: uses_mpi.then_some(2),

@@ -2,7 +2,6 @@
 
 mod attribute;
 mod gmon;
-mod ranks;
 pub(super) mod text;
 
 use std::path::{Path, PathBuf};
@@ -10,7 +9,7 @@ use std::path::{Path, PathBuf};
 use object::Object;
 use rayon::prelude::*;
 
-use super::{Format, Reading, left_out};
+use super::{Format, Reading, left_out, name_of, ranks};
 use crate::Error;
 use crate::model::{Builder, Metric, Profile, Series, Values};
 use crate::symbols::{Binary, map_file};
@@ -28,7 +27,7 @@ pub(super) const FORMAT: Format =
 
 fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
     let mut warnings = Vec::new();
-    let files = ranks::assign(files, &mut warnings);
+    let files = by_rank(files, &mut warnings);
     let exe = match exe {
         Some(exe) => exe.to_owned(),
         None => find_program(&files[0].1)?,
@@ -101,6 +100,21 @@ fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
         ));
     }
     Ok(Reading { exe: Some(exe.clone()), partial, ..Reading::new(profile, used, warnings) })
+}
+
+fn by_rank(mut files: Vec<PathBuf>, warnings: &mut Vec<String>) -> Vec<(u32, PathBuf)> {
+    let has = |files: &[PathBuf], name: &str| {
+        files.iter().any(|file| name_of(file) == name)
+            && files.iter().any(|file| name_of(file) != name)
+    };
+    if has(&files, "gmon.sum") {
+        files.retain(|file| name_of(file) != "gmon.sum");
+        warnings.push("gmon.sum is left out, since it repeats the files beside it".to_owned());
+    }
+    if has(&files, "gmon.out") {
+        warnings.push("gmon.out may be left from another run than the files beside it; name the files to leave it out".to_owned());
+    }
+    ranks::assign(files, warnings)
 }
 
 fn finish(builder: Builder, ranks: Vec<Values>) -> Profile {
@@ -197,4 +211,16 @@ fn find_program(file: &Path) -> Result<PathBuf, Error> {
         file,
         "it holds only addresses, and no program beside it fits them; name the program with --exe",
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_sum_counts_only_when_alone() {
+        let ranks = |names: &[&str]| {
+            super::by_rank(names.iter().map(Into::into).collect(), &mut Vec::new())
+        };
+        assert_eq!(ranks(&["gmon.sum", "gmon.out.7"]), [(0, "gmon.out.7".into())]);
+        assert_eq!(ranks(&["gmon.sum"]), [(0, "gmon.sum".into())]);
+    }
 }

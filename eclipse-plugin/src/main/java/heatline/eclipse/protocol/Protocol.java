@@ -107,6 +107,10 @@ public final class Protocol {
     }
 
     public static final class PerfOptions {
+        public Long frequency;
+        @SerializedName("call-graph") public String callGraph;
+        public Long stack;
+        public List<String> events;
         public List<Long> ranks;
     }
 

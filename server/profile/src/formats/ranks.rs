@@ -1,46 +1,32 @@
-//! Which rank wrote which gmon.out.
+//! Which rank wrote which file.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+
+use super::name_of;
 
 /// Gives each file its rank, in rising order. A rank has several files if it ran several processes.
 ///
-/// heatline's own runs name the rank: `gmon.out.rank-3.PID`. glibc alone names only the process.
+/// heatline's own runs name the rank: `gmon.out.rank-3.PID`. A profiler alone names only the process.
 pub(super) fn assign(mut files: Vec<PathBuf>, warnings: &mut Vec<String>) -> Vec<(u32, PathBuf)> {
-    if files.iter().any(|file| name(file) != "gmon.sum") {
-        let before = files.len();
-        files.retain(|file| name(file) != "gmon.sum");
-        if files.len() < before {
-            warnings.push("gmon.sum is left out, since it repeats the files beside it".to_owned());
-        }
-    }
-    let named: Option<Vec<u32>> = files.iter().map(|file| named_rank(&name(file))).collect();
+    let named: Option<Vec<u32>> = files.iter().map(|file| named_rank(&name_of(file))).collect();
     if let Some(ranks) = named {
         let mut files: Vec<_> = ranks.into_iter().zip(files).collect();
         files.sort();
         return files;
     }
-    files.sort_by_cached_key(|file| (last_number(&name(file)), file.clone()));
+    files.sort_by_cached_key(|file| (last_number(&name_of(file)), file.clone()));
     if let [first, .., last] = &files[..] {
         warnings.push(format!(
             "the files do not name their MPI ranks, so they are numbered in order, from {} (0) to {} ({})",
-            name(first),
-            name(last),
+            name_of(first),
+            name_of(last),
             files.len() - 1
         ));
-        if files.iter().any(|file| name(file) == "gmon.out")
-            && files.iter().any(|file| name(file) != "gmon.out")
-        {
-            warnings.push("gmon.out may be left from another run than the files beside it; name the files to leave it out".to_owned());
-        }
     }
     (0..).zip(files).collect()
 }
 
-fn name(file: &Path) -> std::borrow::Cow<'_, str> {
-    file.file_name().unwrap_or_default().to_string_lossy()
-}
-
-fn named_rank(name: &str) -> Option<u32> {
+pub(super) fn named_rank(name: &str) -> Option<u32> {
     name.split('.').find_map(|part| part.strip_prefix("rank-")?.parse().ok())
 }
 
@@ -70,11 +56,5 @@ mod tests {
             ranks(&["gmon.out.1000", "gmon.out.999"]),
             [(0, "gmon.out.999".into()), (1, "gmon.out.1000".into())]
         );
-    }
-
-    #[test]
-    fn a_sum_counts_only_when_alone() {
-        assert_eq!(ranks(&["gmon.sum", "gmon.out.7"]), [(0, "gmon.out.7".into())]);
-        assert_eq!(ranks(&["gmon.sum"]), [(0, "gmon.sum".into())]);
     }
 }

@@ -1,0 +1,183 @@
+//! One recording's samples, added up by thread and call chain.
+
+use rustc_hash::FxHashMap;
+
+use super::binaries::Search;
+use super::bytes::Bytes;
+use super::events::Sample;
+use super::recording::{Mapped, Recording};
+use super::records;
+use super::spaces::View;
+use super::unwind::{Cursor, Machine, Rule, Step, Table};
+
+/// In a chain, the values from here up say whose addresses follow.
+const FIRST_MARKER: u64 = -4095_i64 as u64;
+const USER_MARKER: u64 = -512_i64 as u64;
+/// A full copy of the stack, 64 KiB, holds no more.
+const MOST_FRAMES: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Frame {
+    Kernel,
+    Unknown,
+    Code { file: u32, offset: u64, is_call: bool },
+}
+
+pub(super) struct Chain {
+    /// Innermost first. Never empty.
+    pub frames: Vec<Frame>,
+    /// Unwinding stopped before the thread's first function.
+    pub is_broken: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) struct Key {
+    pub event: usize,
+    pub thread: (u32, u32),
+    pub chain: u32,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    pub chains: Vec<Chain>,
+    /// The number of samples, and the sum of their periods.
+    pub sums: FxHashMap<Key, (u64, u64)>,
+    pub is_cut: bool,
+}
+
+/// The mapped files of all recordings.
+pub(super) struct Code<'a> {
+    mapped: &'a [Mapped],
+    searches: &'a [Search],
+    tables: Vec<Option<Table<'a>>>,
+    machine: Option<&'static Machine>,
+}
+
+impl<'a> Code<'a> {
+    pub(super) fn new(mapped: &'a [Mapped], searches: &'a [Search]) -> Self {
+        let tables: Vec<_> =
+            searches.iter().map(|search| Table::new(&search.found()?.bytes)).collect();
+        let machine = tables.iter().flatten().next().map(|table| table.machine);
+        Self { mapped, searches, tables, machine }
+    }
+
+    fn rule(&self, file: usize, offset: u64) -> Option<Rule<'a>> {
+        self.tables[file].as_ref()?.rule(self.searches[file].found()?.address_of(offset)?)
+    }
+}
+
+/// All that tells two samples' chains apart, at the addresses of the run.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Trace {
+    view: Option<(usize, u64)>,
+    is_in_kernel: bool,
+    is_broken: bool,
+    /// Innermost first. All but the first are return addresses.
+    addresses: Vec<u64>,
+}
+
+struct Walker<'a> {
+    recording: &'a Recording,
+    /// Each of the recording's files, as an index into `code`.
+    files: &'a [u32],
+    code: &'a Code<'a>,
+    rules: FxHashMap<(u32, u64), Option<Rule<'a>>>,
+    trace: Trace,
+}
+
+pub(super) fn read(file: &[u8], recording: &Recording, files: &[u32], code: &Code) -> Samples {
+    let mut walker =
+        Walker { recording, files, code, rules: FxHashMap::default(), trace: Trace::default() };
+    let (mut samples, mut known) = (Samples::default(), FxHashMap::default());
+    let data = Bytes(file.get(recording.data.clone()).unwrap_or_default());
+    let whole = records::each(data, |record| {
+        if record.kind != records::SAMPLE {
+            return Some(());
+        }
+        let sample = recording.events.sample(record)?;
+        let view = recording.spaces.view(sample.pid, sample.time);
+        walker.walk(&sample, view);
+        let chain = known.get(&walker.trace).copied().unwrap_or_else(|| {
+            known.insert(walker.trace.clone(), samples.chains.len() as u32);
+            samples.chains.push(walker.chain(view));
+            samples.chains.len() as u32 - 1
+        });
+        let key = Key { event: sample.event, thread: (sample.pid, sample.tid), chain };
+        let sum = samples.sums.entry(key).or_default();
+        *sum = (sum.0 + 1, sum.1.saturating_add(sample.period));
+        Some(())
+    });
+    Samples { is_cut: whole.is_none(), ..samples }
+}
+
+impl Walker<'_> {
+    fn locate(&self, view: Option<View>, address: u64) -> Option<(u32, u64)> {
+        let (file, offset) = self.recording.spaces.locate(view, address)?;
+        Some((self.files[file as usize], offset))
+    }
+
+    fn walk(&mut self, sample: &Sample, view: Option<View>) {
+        self.trace.addresses.clear();
+        self.trace.view = view.map(|view| (view.space, view.time));
+        self.trace.is_in_kernel = sample.is_in_kernel;
+        self.trace.is_broken = !sample.stack.is_empty();
+        match self.code.machine.and_then(|machine| Cursor::new(machine, sample)) {
+            Some(cursor) if !sample.stack.is_empty() => {
+                self.trace.is_broken = self.unwind(cursor, view).is_none()
+            }
+            _ => {
+                let chain = sample.chain.iter().map(|address| u64::from_le_bytes(*address));
+                let user = chain.skip_while(|address| *address != USER_MARKER).skip(1);
+                self.trace.addresses.extend(user.take_while(|address| *address < FIRST_MARKER));
+            }
+        }
+        // A precise event knows its instruction better than the registers do.
+        match self.trace.addresses.first_mut() {
+            _ if sample.is_in_kernel => {}
+            Some(first) => *first = sample.ip,
+            None => self.trace.addresses.push(sample.ip),
+        }
+    }
+
+    fn unwind(&mut self, mut cursor: Cursor, view: Option<View>) -> Option<()> {
+        let mut is_return = false;
+        while self.trace.addresses.len() < MOST_FRAMES {
+            let address = cursor.address().wrapping_sub(is_return.into());
+            self.trace
+                .addresses
+                .push(address.wrapping_add((!self.trace.addresses.is_empty()).into()));
+            let (file, offset) = self.locate(view, address)?;
+            let rule = self
+                .rules
+                .entry((file, offset))
+                .or_insert_with(|| self.code.rule(file as usize, offset));
+            is_return = rule.as_ref().is_none_or(|rule| !rule.is_signal);
+            let step = match rule {
+                Some(rule) => cursor.step(rule)?,
+                None if self.code.mapped[file as usize].path == "[vdso]" => {
+                    cursor.step_by_frame_pointer()?
+                }
+                None => return None,
+            };
+            if let Step::Outermost = step {
+                return Some(());
+            }
+        }
+        None
+    }
+
+    /// It ends at the first address that is not code: whatever follows that is noise.
+    fn chain(&self, view: Option<View>) -> Chain {
+        let Trace { is_in_kernel, is_broken, .. } = self.trace;
+        let mut frames = Vec::from_iter(is_in_kernel.then_some(Frame::Kernel));
+        for (depth, address) in self.trace.addresses.iter().enumerate() {
+            let is_call = depth > 0;
+            match self.locate(view, address.wrapping_sub(is_call.into())) {
+                Some((file, offset)) => frames.push(Frame::Code { file, offset, is_call }),
+                None if frames.is_empty() => frames.push(Frame::Unknown),
+                None => break,
+            }
+        }
+        Chain { frames, is_broken }
+    }
+}

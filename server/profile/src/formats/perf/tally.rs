@@ -1,0 +1,143 @@
+//! The samples of all ranks, and what weakens them.
+
+use std::collections::BTreeSet;
+
+use super::recording::Recording;
+use super::samples::{Frame, Samples};
+use crate::formats::some_of;
+use crate::formats::stacks::Stacks;
+use crate::model::{Builder, Metric, Series, Values};
+use crate::symbols::Levels;
+
+/// With fewer, a share of one half is uncertain by a seventh of itself.
+const FEW_SAMPLES: u64 = 50;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub stacks: Stacks<Frame>,
+    /// Until the tree is grown, costs go by chain and not by spot.
+    series: Vec<(Metric, Vec<Values>)>,
+    samples: u64,
+    lost: u64,
+    /// The samples of each chain that ends early.
+    broken: Vec<(u32, u64)>,
+    /// By mapped file: the samples taken in it.
+    inside: Vec<u64>,
+    lacks_chains: bool,
+}
+
+impl Tally {
+    pub(super) fn new(files: usize) -> Self {
+        Self { inside: vec![0; files], ..Self::default() }
+    }
+
+    pub(super) fn is_much_in(&self, file: usize) -> bool {
+        self.inside[file] * 50 >= self.samples
+    }
+
+    pub(super) fn add(&mut self, rank: u32, recording: &Recording, samples: Samples) {
+        let mut push = |frames: &[Frame]| {
+            frames.iter().rfold(None, |outer, frame| Some(self.stacks.push(outer, *frame)))
+        };
+        let chains: Vec<u32> =
+            samples.chains.iter().map(|chain| push(&chain.frames).unwrap_or(0)).collect();
+        let mut sums: Vec<_> = samples.sums.into_iter().collect();
+        sums.sort_unstable();
+        let threads =
+            Vec::from_iter(sums.iter().map(|(key, _)| key.thread).collect::<BTreeSet<_>>());
+        self.lost = self.lost.saturating_add(recording.lost);
+        for (key, (count, _)) in &sums {
+            let chain = &samples.chains[key.chain as usize];
+            self.samples += count;
+            self.broken.extend(chain.is_broken.then_some((chains[key.chain as usize], *count)));
+            if let Some(Frame::Code { file, .. }) =
+                chain.frames.iter().find(|frame| **frame != Frame::Kernel)
+            {
+                self.inside[*file as usize] += count;
+            }
+        }
+
+        for ((index, event), metric) in
+            recording.events.all.iter().enumerate().zip(recording.events.metrics())
+        {
+            if event.is_dummy() {
+                continue;
+            }
+            self.lacks_chains |= !event.has_chains();
+            let place =
+                self.series.iter().position(|(known, _)| *known == metric).unwrap_or_else(|| {
+                    self.series.push((metric, Vec::new()));
+                    self.series.len() - 1
+                });
+            let (all, unit) = (&mut self.series[place].1, if event.is_clock() { 1e9 } else { 1.0 });
+            let own = &sums[sums.partition_point(|(key, _)| key.event < index)
+                ..sums.partition_point(|(key, _)| key.event <= index)];
+            // A rank with no samples is still a rank.
+            all.extend(own.is_empty().then(|| Values { rank, ..Values::default() }));
+            all.extend(own.chunk_by(|a, b| a.0.thread == b.0.thread).map(|sums| {
+                Values {
+                    rank,
+                    thread: threads.partition_point(|thread| *thread < sums[0].0.thread) as u32,
+                    costs: sums
+                        .iter()
+                        .map(|(key, (_, period))| {
+                            (chains[key.chain as usize], *period as f64 / unit)
+                        })
+                        .collect(),
+                    ..Values::default()
+                }
+            }));
+        }
+    }
+
+    pub(super) fn finish(
+        mut self,
+        builder: &mut Builder,
+        levels: &[Levels],
+        warnings: &mut Vec<String>,
+    ) -> Vec<Series> {
+        let ends = self.stacks.grow(builder, levels);
+        let broken: u64 = self
+            .broken
+            .iter()
+            .filter(|(chain, _)| !ends[*chain as usize].is_under_main)
+            .map(|(_, count)| count)
+            .sum();
+        let samples = self.samples;
+        if samples < FEW_SAMPLES {
+            warnings.push(format!("only {samples} samples were taken, so shares are rough. Give the program more work, or raise the frequency"));
+        } else if broken * 10 > samples {
+            warnings.push(format!(
+                "the call chains of {}% of the samples end before main, so totals are too low. Either a binary is \
+                 missing, or the stack is deeper than perf's copy: raise `stack`, as in --call-graph dwarf,65528",
+                100 * broken / samples
+            ));
+        }
+        if self.lost > samples / 100 {
+            warnings.push(format!("perf lost {} records and kept {samples} samples, so costs are too low. Lower the frequency", self.lost));
+        }
+        if self.lacks_chains {
+            warnings.push(
+                "there are no call chains, so time in libraries is not shown on the lines that call them. Record with \
+                 --call-graph dwarf"
+                    .to_owned(),
+            );
+        }
+
+        for (metric, all) in &mut self.series {
+            metric.empty = all.iter().all(|values| values.costs.is_empty());
+            for (index, _) in all.iter_mut().flat_map(|values| &mut values.costs) {
+                *index = builder.spots.intern(ends[*index as usize].spot);
+            }
+        }
+        let unsampled = some_of(
+            self.series.iter().filter(|(metric, _)| metric.empty).map(|(metric, _)| &metric.name),
+        );
+        warnings.extend(
+            (samples > 0 && !unsampled.is_empty())
+                .then(|| format!("there are no samples of {unsampled}")),
+        );
+        self.series.sort_by_key(|(metric, _)| (metric.empty, metric.name != "time"));
+        self.series.into_iter().map(|(metric, all)| Series::new(metric, all)).collect()
+    }
+}

@@ -1,0 +1,88 @@
+//! From sampled call chains to a measured tree.
+
+use crate::model::{Builder, Function, FunctionId, Interner, Origin, Spot};
+use crate::symbols::Levels;
+
+/// Call chains, which share their outer parts. A frame is whatever the profiler knows of a call.
+pub(super) struct Stacks<Frame> {
+    pub frames: Interner<Frame>,
+    /// Each chain is a shorter one, which comes earlier, and one more frame.
+    chains: Interner<(Option<u32>, u32)>,
+}
+
+/// Where a chain ends in the tree.
+#[derive(Clone, Copy)]
+pub(super) struct End {
+    pub spot: Spot,
+    pub is_under_main: bool,
+    function: FunctionId,
+}
+
+impl<Frame> Default for Stacks<Frame> {
+    fn default() -> Self {
+        Self { frames: Interner::default(), chains: Interner::default() }
+    }
+}
+
+impl<Frame: Clone + Eq + std::hash::Hash> Stacks<Frame> {
+    pub(super) fn push(&mut self, outer: Option<u32>, frame: Frame) -> u32 {
+        self.chains.intern((outer, self.frames.intern(frame)))
+    }
+
+    /// The end of each chain. `levels` is indexed by frame, and none of them is empty.
+    pub(super) fn grow(&self, builder: &mut Builder, levels: &[Levels]) -> Vec<End> {
+        let mut ends: Vec<End> = Vec::with_capacity(self.chains.items.len());
+        for (outer, frame) in &self.chains.items {
+            let levels = &levels[*frame as usize];
+            let (function, site) = levels[0];
+            let name = &builder.functions.items[function as usize].name;
+            let (is_main, is_nameless) = (name == "main", name.starts_with('(') && site.is_none());
+            // What lies above main is the same in every program.
+            let outer = outer
+                .map(|outer| ends[outer as usize])
+                .filter(|outer| outer.is_under_main || !is_main);
+            if let Some(outer) = outer.filter(|outer| is_nameless && outer.function == function) {
+                ends.push(outer);
+                continue;
+            }
+            let mut end = End {
+                spot: Spot {
+                    node: builder.called_node(function, outer.map(|outer| outer.spot)),
+                    site,
+                },
+                is_under_main: is_main || outer.is_some_and(|outer| outer.is_under_main),
+                function,
+            };
+            for &(function, site) in &levels[1..] {
+                end.spot = Spot { node: builder.inlined_node(function, end.spot), site };
+                end.function = function;
+            }
+            ends.push(end);
+        }
+        ends
+    }
+}
+
+pub(super) const KERNEL: &str = "kernel";
+pub(super) const UNKNOWN: &str = "unknown code";
+
+pub(super) fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// Whose code the file at a recorded path is.
+pub(super) fn origin_of(path: &str) -> Origin {
+    let name = file_name(path);
+    let is_program = path.starts_with('/')
+        && !path.starts_with("//")
+        && !name.ends_with(".so")
+        && !name.contains(".so.");
+    if is_program { Origin::Program } else { Origin::of_library(path) }
+}
+
+/// Stands for all the code of a file that has no symbol: `(libc.so.6)`.
+pub(super) fn nameless(builder: &mut Builder, path: &str) -> Levels {
+    let name = format!("({})", file_name(path).trim_matches(['[', ']']));
+    let function = Function { name, origin: Origin::of_library(path), ..Function::default() };
+    vec![(builder.functions.intern(function), None)]
+}

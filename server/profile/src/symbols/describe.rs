@@ -1,0 +1,55 @@
+//! What one binary says of many addresses. Binaries are described side by side, and then merged.
+
+use super::{Binary, Resolver};
+use crate::Error;
+use crate::model::{Builder, Function, FunctionId, Origin, Site};
+
+/// The function at an address and those inlined there, outermost first, each with its line.
+/// Empty where the address has no symbol.
+pub(crate) type Levels = Vec<(FunctionId, Option<Site>)>;
+
+pub(crate) struct Described {
+    names: Builder,
+    levels: Vec<Levels>,
+}
+
+impl Described {
+    pub(crate) fn new(
+        binary: &Binary,
+        addresses: impl IntoIterator<Item = u64>,
+    ) -> Result<Self, Error> {
+        let sections = binary.debug_sections()?;
+        let mut resolver = Resolver::new(binary, &sections)?;
+        let levels = addresses.into_iter().map(|address| resolver.levels(address)).collect();
+        Ok(Self { names: resolver.finish(), levels })
+    }
+
+    pub(crate) fn has_lines(&self) -> bool {
+        !self.names.files.items.is_empty()
+    }
+
+    /// The levels of each address, in the terms of `builder`. `binary` is the origin of the file.
+    pub(crate) fn merge(self, builder: &mut Builder, binary: Origin) -> Vec<Levels> {
+        let files: Vec<_> =
+            self.names.files.items.into_iter().map(|file| builder.files.intern(file)).collect();
+        let add = |function: Function| {
+            let origin = match (binary, function.origin) {
+                (Origin::Mpi | Origin::OpenMp, _) => binary,
+                // A library with sources may be the project's.
+                (_, Origin::Program) if function.file.is_none() => binary,
+                (_, origin) => origin,
+            };
+            match function.file.map(|file| files[file as usize]) {
+                None => builder.functions.add_apart(Function { origin, ..function }),
+                file => builder.functions.intern(Function { origin, file, ..function }),
+            }
+        };
+        let functions: Vec<_> = self.names.functions.items.into_iter().map(add).collect();
+        let mut all = self.levels;
+        for (function, site) in all.iter_mut().flatten() {
+            *function = functions[*function as usize];
+            *site = site.map(|site| Site { file: files[site.file as usize], ..site });
+        }
+        all
+    }
+}
