@@ -185,18 +185,36 @@ export interface PerfOptions {
 
 /** What callgrind counts. */
 export interface CallgrindOptions {
+  /** Simulate the caches, and count their misses. */
+  cache?: boolean;
+  /** Simulate the branch predictor, and count its misses. */
+  branches?: boolean;
+  /** More options for valgrind, such as "--toggle-collect=solve". */
+  options?: string[];
   /** The ranks to record. The default is all. */
   ranks?: number[];
 }
 
 /** What nvprof or PGPROF records. */
 export interface NvprofOptions {
+  /** Sample the CPU. The default is true for PGPROF and false for nvprof. */
+  cpu?: boolean;
+  /** Sample the lines inside kernels, which then run one at a time. */
+  lines?: boolean;
+  /** More options for the profiler, such as "--profile-from-start" and "off". */
+  options?: string[];
   /** The ranks to record. The default is all. */
   ranks?: number[];
 }
 
 /** What Nsight Systems records. */
 export interface NsysOptions {
+  /** The interfaces to trace. The default is ["cuda", "nvtx", "openacc"]. */
+  trace?: string[];
+  /** Sample the CPU. The default is true. */
+  cpu?: boolean;
+  /** More options for nsys profile, such as "--capture-range=cudaProfilerApi". */
+  options?: string[];
   /** The ranks to record. The default is all. */
   ranks?: number[];
 }

@@ -55,18 +55,36 @@ crate::tables! {
 
     /// What callgrind counts.
     pub struct CallgrindOptions {
+        /// Simulate the caches, and count their misses.
+        pub cache: Option<bool>,
+        /// Simulate the branch predictor, and count its misses.
+        pub branches: Option<bool>,
+        /// More options for valgrind, such as "--toggle-collect=solve".
+        pub options: Option<Vec<String>>,
         /// The ranks to record. The default is all.
         pub ranks: Option<Vec<u32>>,
     }
 
     /// What nvprof or PGPROF records.
     pub struct NvprofOptions {
+        /// Sample the CPU. The default is true for PGPROF and false for nvprof.
+        pub cpu: Option<bool>,
+        /// Sample the lines inside kernels, which then run one at a time.
+        pub lines: Option<bool>,
+        /// More options for the profiler, such as "--profile-from-start" and "off".
+        pub options: Option<Vec<String>>,
         /// The ranks to record. The default is all.
         pub ranks: Option<Vec<u32>>,
     }
 
     /// What Nsight Systems records.
     pub struct NsysOptions {
+        /// The interfaces to trace. The default is ["cuda", "nvtx", "openacc"].
+        pub trace: Option<Vec<String>>,
+        /// Sample the CPU. The default is true.
+        pub cpu: Option<bool>,
+        /// More options for nsys profile, such as "--capture-range=cudaProfilerApi".
+        pub options: Option<Vec<String>>,
         /// The ranks to record. The default is all.
         pub ranks: Option<Vec<u32>>,
     }

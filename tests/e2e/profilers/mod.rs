@@ -1,10 +1,13 @@
 //! The readers and recipes of each profiler but gprof.
 
+mod callgrind_files;
 mod cube_files;
 mod instrumenting;
+mod nvidia_files;
 mod perf_files;
 mod perf_runs;
 mod tau_files;
+mod wrapping;
 
 use std::path::{Path, PathBuf};
 

@@ -1,11 +1,13 @@
 //! Readers, and the table that recognises their files by content.
 
+mod callgrind;
 mod cube;
 #[cfg(test)]
 mod damage;
 mod filter;
 mod gprof;
 mod inflate;
+mod nvidia;
 mod perf;
 mod ranks;
 mod stacks;
@@ -56,11 +58,17 @@ const FORMATS: &[Format] = &[
     tau::PACKED,
     perf::FORMAT,
     gprof::FORMAT,
+    callgrind::FORMAT,
+    nvidia::DATABASE,
     gprof::text::FORMAT,
+    nvidia::LOG,
+    nvidia::PGPROF_OUT,
     cube::VERSION_3,
+    nvidia::NSYS_REPORT,
+    nvidia::SESSION,
 ];
 
-const KNOWN: &str = "heatline reads the files of gprof, perf, TAU, Score-P and Scalasca.";
+const KNOWN: &str = "heatline reads the files of gprof, perf, TAU, Score-P, Scalasca, callgrind, PGPROF, nvprof and Nsight Systems.";
 const EMPTY: &str = "the file is empty or cut short, as when the disk fills up";
 
 /// A report may follow the program's own output in one file, so a named file is searched further.

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::name_of;
+use crate::model::Values;
 
 /// Gives each file its rank, in rising order. A rank has several files if it ran several processes.
 ///
@@ -24,6 +25,23 @@ pub(super) fn assign(mut files: Vec<PathBuf>, warnings: &mut Vec<String>) -> Vec
         ));
     }
     (0..).zip(files).collect()
+}
+
+/// Makes one of all the values that a thread has in several files.
+pub(super) fn join_threads(mut all: Vec<Values>) -> Vec<Values> {
+    all.sort_by_key(|values| (values.rank, values.thread));
+    all.dedup_by(|more, kept| {
+        let is_same = (more.rank, more.thread) == (kept.rank, kept.thread);
+        if is_same {
+            kept.costs.append(&mut more.costs);
+            kept.counts.append(&mut more.counts);
+            kept.counts_without_caller.append(&mut more.counts_without_caller);
+            kept.call_costs.append(&mut more.call_costs);
+            kept.totals.append(&mut more.totals);
+        }
+        is_same
+    });
+    all
 }
 
 pub(super) fn named_rank(name: &str) -> Option<u32> {

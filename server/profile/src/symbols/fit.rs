@@ -1,5 +1,6 @@
 //! Whether samples came from a binary, where no build id tells.
 
+use object::{Object, ObjectKind};
 use rustc_hash::FxHashMap;
 
 use super::{Binary, Instruction};
@@ -18,6 +19,28 @@ impl Binary<'_> {
     /// In another build, most addresses fall inside an instruction or on one that is no call.
     pub(crate) fn fits(&self, sampled: &[Sampled]) -> bool {
         self.fits_at(0, sampled, &mut Decoded::default())
+    }
+
+    /// How far from its link-time addresses the binary may have been loaded.
+    pub(crate) fn load_offsets(&self, sampled: &[Sampled]) -> Vec<u64> {
+        const PAGE: u64 = 4096;
+        let mut decoded = Decoded::default();
+        let few: Vec<Sampled> = sampled.iter().step_by(1 + sampled.len() / 40).copied().collect();
+        let mut offsets = vec![0];
+        if let Some(one) =
+            sampled.get(sampled.len() / 2).filter(|_| self.elf.kind() == ObjectKind::Dynamic)
+        {
+            let pages =
+                self.symbols.iter().flat_map(|symbol| symbol.start / PAGE..=symbol.end / PAGE);
+            offsets = pages
+                .map(|page| (one.address / PAGE).wrapping_sub(page).wrapping_mul(PAGE))
+                .collect();
+            offsets.dedup();
+        }
+        offsets.retain(|offset| {
+            [&few[..], sampled].iter().all(|some| self.fits_at(*offset, some, &mut decoded))
+        });
+        offsets
     }
 
     fn fits_at(&self, bias: u64, sampled: &[Sampled], decoded: &mut Decoded) -> bool {

@@ -1,6 +1,9 @@
 //! Profiler recipes. Each builds commands and judges results, and does no I/O.
 
+mod callgrind;
 mod gprof;
+mod nsys;
+mod nvprof;
 pub(crate) mod perf;
 mod scorep;
 mod tau;
@@ -11,8 +14,18 @@ use heatline_protocol::config::Launch;
 use crate::config::{Checked, require};
 
 /// The first is the default.
-const RECIPES: &[&dyn Recipe] =
-    &[&gprof::Gprof, &perf::Perf, &tau::Tau, &scorep::SCOREP, &scorep::SCALASCA, &Unprofiled];
+const RECIPES: &[&dyn Recipe] = &[
+    &gprof::Gprof,
+    &perf::Perf,
+    &tau::Tau,
+    &scorep::SCOREP,
+    &scorep::SCALASCA,
+    &nvprof::PGPROF,
+    &nvprof::NVPROF,
+    &nsys::Nsys,
+    &callgrind::Callgrind,
+    &Unprofiled,
+];
 
 pub(crate) fn all() -> &'static [&'static dyn Recipe] {
     RECIPES
@@ -182,6 +195,9 @@ fn require_file(key: &str, file: Option<&str>) -> String {
 fn is_mode(mode: Option<&String>, wanted: &str) -> bool {
     mode.is_some_and(|mode| mode.eq_ignore_ascii_case(wanted))
 }
+
+/// The run's folder, in a file name where the profiler gives `%` a meaning.
+const PATTERN_FOR_RUN: &str = "${hl_run//%/%%}";
 
 fn check_ranks(key: &'static str, ranks: &Option<Vec<u32>>) -> Checked {
     require(

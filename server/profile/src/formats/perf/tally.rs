@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::recording::Recording;
 use super::samples::{Frame, Samples};
+use crate::formats::ranks::join_threads;
 use crate::formats::some_of;
 use crate::formats::stacks::Stacks;
 use crate::model::{Builder, Metric, Series, Values};
@@ -138,6 +139,9 @@ impl Tally {
                 .then(|| format!("there are no samples of {unsampled}")),
         );
         self.series.sort_by_key(|(metric, _)| (metric.empty, metric.name != "time"));
-        self.series.into_iter().map(|(metric, all)| Series::new(metric, all)).collect()
+        self.series
+            .into_iter()
+            .map(|(metric, all)| Series::new(metric, join_threads(all)))
+            .collect()
     }
 }

@@ -115,14 +115,23 @@ public final class Protocol {
     }
 
     public static final class CallgrindOptions {
+        public Boolean cache;
+        public Boolean branches;
+        public List<String> options;
         public List<Long> ranks;
     }
 
     public static final class NvprofOptions {
+        public Boolean cpu;
+        public Boolean lines;
+        public List<String> options;
         public List<Long> ranks;
     }
 
     public static final class NsysOptions {
+        public List<String> trace;
+        public Boolean cpu;
+        public List<String> options;
         public List<Long> ranks;
     }
 

@@ -1,0 +1,122 @@
+//! From callgrind's pairs of caller and callee to the profile's graph.
+
+use rustc_hash::FxHashMap;
+
+use super::parse::{Context, Dump};
+use crate::formats::stacks::{UNKNOWN, file_name, origin_of};
+use crate::model::{Builder, Function, FunctionId, NodeId, Origin, Site, Spot, Values};
+use crate::normalize;
+use crate::symbols::names;
+
+const NOT_KNOWN: &str = "???";
+
+#[derive(Default)]
+pub(super) struct Graph {
+    pub builder: Builder,
+    /// By object, file and name.
+    functions: FxHashMap<[String; 3], FunctionId>,
+}
+
+#[derive(Clone, Copy)]
+struct Entered {
+    function: FunctionId,
+    node: NodeId,
+    /// The function was already running further up the stack.
+    is_again: bool,
+}
+
+impl Graph {
+    /// The values of each of the file's events.
+    pub(super) fn add(&mut self, dump: &Dump, rank: u32) -> Vec<Values> {
+        let mut all =
+            vec![Values { rank, thread: dump.thread, ..Values::default() }; dump.events.len()];
+        let (mut contexts, mut files) = (FxHashMap::default(), FxHashMap::default());
+        let mut places: Vec<_> = dump.places.iter().collect();
+        places.sort_unstable_by_key(|(place, _)| **place);
+        for (place, costs) in places {
+            let mut enter =
+                |context| *contexts.entry(context).or_insert_with(|| self.enter(dump, context));
+            let (caller, callee) = (enter(place.function), place.callee.map(enter));
+            let file = *files
+                .entry(place.file)
+                .or_insert_with(|| self.file(&dump.names.items[place.file as usize]));
+            let site = file.filter(|_| place.line > 0).map(|file| Site { file, line: place.line });
+            let spot = Spot { node: caller.node, site };
+            let index = match callee {
+                Some(callee) => {
+                    let function = &mut self.builder.functions.items[callee.function as usize];
+                    function.line = function
+                        .line
+                        .or(function.file.and(Some(costs.entry)).filter(|line| *line > 0));
+                    self.builder.call(spot, callee.node)
+                }
+                None => self.builder.spots.intern(spot),
+            };
+            for (values, value) in all.iter_mut().zip(&costs.values) {
+                values.counts.extend(callee.map(|_| (index, costs.calls)));
+                if *value == 0 {
+                    continue;
+                }
+                if callee.is_some() { &mut values.call_costs } else { &mut values.costs }
+                    .push((index, *value as f64));
+                match values.totals.last_mut() {
+                    _ if caller.is_again => {}
+                    Some((last, total)) if *last == caller.function => *total += *value as f64,
+                    _ => values.totals.push((caller.function, *value as f64)),
+                }
+            }
+        }
+        all
+    }
+
+    fn file(&mut self, path: &str) -> Option<u32> {
+        (path != NOT_KNOWN).then(|| self.builder.files.intern(normalize(path)))
+    }
+
+    /// `f'2` is `f` within itself, and `f'g` is `f` called by `g`. The former has a node of its own,
+    /// so that the outermost calls stay out of every cycle.
+    fn enter(&mut self, dump: &Dump, context: Context) -> Entered {
+        let [object, file, name] = [context.object, context.file, context.name]
+            .map(|name| dump.names.items[name as usize].as_str());
+        let (name, within) = name.split_once('\'').unwrap_or((name, ""));
+        let key = [object, file, name].map(str::to_owned);
+        let function = self.functions.get(&key).copied().unwrap_or_else(|| {
+            let function = Function { file: self.file(file), ..describe(object, file, name) };
+            let function = self.builder.functions.add_apart(function);
+            self.functions.insert(key, function);
+            function
+        });
+        let is_again = within.split('\'').next().is_some_and(|depth| depth.parse::<u32>().is_ok());
+        let node = if is_again {
+            self.builder.called_node(function, None)
+        } else {
+            self.builder.node(function)
+        };
+        Entered { function, node, is_again }
+    }
+}
+
+fn describe(object: &str, file: &str, name: &str) -> Function {
+    let home = if object == NOT_KNOWN { UNKNOWN } else { file_name(object) };
+    // Code without a symbol keeps its address: as one function, a library would close false cycles.
+    if let Some(address) = name.strip_prefix("0x") {
+        let name = format!("({home} 0x{})", address.trim_start_matches('0'));
+        return Function { name, origin: Origin::of_library(object), ..Function::default() };
+    }
+    let name = name.split('@').next().unwrap_or(name);
+    let is_fortran = file.rsplit('.').next().is_some_and(|ending| ending.starts_with(['f', 'F']));
+    let function = Function::named(if name.contains('.') {
+        name.to_owned()
+    } else {
+        names::display(name, is_fortran)
+    });
+    match origin_of(object) {
+        Origin::Program if name == "(below main)" => {
+            Function { origin: Origin::Library, ..function }
+        }
+        Origin::Program if file == NOT_KNOWN => function,
+        Origin::Program => Function { origin: Origin::Program, ..function },
+        Origin::Library if file != NOT_KNOWN => function,
+        origin => Function { origin, ..function },
+    }
+}

@@ -1,0 +1,183 @@
+//! Samples on the CPU. The program gives the names and lines that the profiler did not record.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::ledger::{Kind, Ledger};
+use crate::Error;
+use crate::formats::stacks::{KERNEL, Stacks, UNKNOWN, file_name, nameless, origin_of};
+use crate::model::{Function, Origin};
+use crate::symbols::{Binary, Described, Levels, Sampled, map_file, names};
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Frame {
+    pub module: Rc<str>,
+    pub name: Option<Rc<str>>,
+    pub definition: Option<(Rc<str>, i64)>,
+    pub line: Option<(Rc<str>, i64)>,
+    /// A process, and an address in it.
+    pub at: Option<(u32, Sampled)>,
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    stacks: Stacks<Frame>,
+    /// By rank, thread and chain.
+    seconds: BTreeMap<(u32, u32, u32), f64>,
+    processes: u32,
+}
+
+impl Samples {
+    pub(super) fn next_process(&mut self) -> u32 {
+        self.processes += 1;
+        self.processes
+    }
+
+    pub(super) fn push(&mut self, outer: Option<u32>, frame: Frame) -> u32 {
+        let at = frame.at.filter(|_| origin_of(&frame.module) == Origin::Program);
+        self.stacks.push(outer, Frame { at, ..frame })
+    }
+
+    pub(super) fn add(&mut self, rank: u32, thread: u32, chain: u32, seconds: f64) {
+        *self.seconds.entry((rank, thread, chain)).or_default() += seconds;
+    }
+
+    pub(super) fn discard(&mut self, rank: u32) {
+        self.seconds.retain(|(other, ..), _| *other != rank);
+    }
+
+    /// Returns the program, if it was used.
+    pub(super) fn finish(
+        self,
+        profile: &Path,
+        exe: Option<&Path>,
+        ledger: &mut Ledger,
+    ) -> Result<Option<PathBuf>, Error> {
+        let frames = &self.stacks.frames.items;
+        let mut levels = vec![Levels::new(); frames.len()];
+        let used = from_program(frames, profile, exe, ledger, &mut levels)?;
+        for (frame, levels) in frames.iter().zip(&mut levels) {
+            if levels.is_empty() || frame.line.is_some() {
+                let line = true_line(frame, levels, ledger).or_else(|| frame.line.clone());
+                *levels = as_recorded(&Frame { line, ..frame.clone() }, ledger);
+            }
+        }
+        let ends = self.stacks.grow(&mut ledger.builder, &levels);
+        for ((rank, thread, chain), seconds) in self.seconds {
+            ledger.rank = rank;
+            ledger.add(Kind::Cpu, thread, ends[chain as usize].spot, seconds, 0);
+        }
+        Ok(used)
+    }
+}
+
+/// nvprof gives a call the line of the instruction after it, which is often another.
+fn true_line(frame: &Frame, levels: &Levels, ledger: &Ledger) -> Option<(Rc<str>, i64)> {
+    let site = levels.first()?.1.filter(|_| frame.at.is_some_and(|(_, at)| at.is_call))?;
+    let name = file_name(&ledger.builder.files.items[site.file as usize]);
+    let recorded = [&frame.line, &frame.definition]
+        .into_iter()
+        .flatten()
+        .find(|(file, _)| file_name(file) == name);
+    Some((recorded.map_or(name.into(), |(file, _)| file.clone()), site.line.into()))
+}
+
+fn as_recorded(frame: &Frame, ledger: &mut Ledger) -> Levels {
+    let name = match (&*frame.module, &frame.name) {
+        ("[kernel.kallsyms]", _) => return nameless(&mut ledger.builder, KERNEL),
+        (_, Some(name)) => name,
+        ("" | "???" | "[Unknown]" | "[Broken backtraces]", None) => {
+            return nameless(&mut ledger.builder, UNKNOWN);
+        }
+        (module, None) => return nameless(&mut ledger.builder, module),
+    };
+    let [definition, site] = [&frame.definition, &frame.line]
+        .map(|at| at.as_ref().and_then(|(file, line)| ledger.site(file, *line)));
+    let is_readable = name.contains(['(', ' ']);
+    let mut function =
+        Function::named(if is_readable { name.to_string() } else { names::display(name, false) });
+    (function.file, function.line) = definition.map(|site| (site.file, site.line)).unzip();
+    function.origin = match origin_of(&frame.module) {
+        Origin::Program => function.origin,
+        Origin::Library if site.is_some() => function.origin,
+        origin => origin,
+    };
+    vec![(ledger.builder.functions.intern(function), site)]
+}
+
+/// Fills in the levels of the program's frames.
+fn from_program(
+    frames: &[Frame],
+    profile: &Path,
+    exe: Option<&Path>,
+    ledger: &mut Ledger,
+    levels: &mut [Levels],
+) -> Result<Option<PathBuf>, Error> {
+    let mut by_module: BTreeMap<&str, Vec<(u32, Sampled, usize)>> = BTreeMap::new();
+    for (index, frame) in frames.iter().enumerate() {
+        if let Some((process, at)) = frame.at {
+            by_module.entry(&frame.module).or_default().push((process, at, index));
+        }
+    }
+    let is_named = |module: &str| exe.is_some_and(|exe| exe.ends_with(file_name(module)));
+    let program = by_module.into_iter().max_by_key(|(module, own)| (is_named(module), own.len()));
+    let Some((module, mut own)) = program else { return Ok(None) };
+    let has_lines = own.iter().any(|(.., index)| frames[*index].line.is_some());
+    let lack =
+        if has_lines { "may show a call on the line after it" } else { "have no source lines" };
+    let near = [profile.with_file_name(file_name(module)), PathBuf::from(module)];
+    let Some(path) =
+        exe.map(Path::to_owned).or_else(|| near.into_iter().find(|path| path.is_file()))
+    else {
+        ledger.warn(format!(
+            "the CPU's samples {lack}. Give the program that ran, {module}, with --exe"
+        ));
+        return Ok(None);
+    };
+    let bytes = map_file(&path)?;
+    let binary = match Binary::parse(&path, &bytes) {
+        Err(error) if exe.is_some() => return Err(error),
+        binary => binary.ok(),
+    };
+    own.sort_by_key(|(process, at, _)| (*process, at.address));
+    let mut linked = Vec::new();
+    for own in own.chunk_by(|a, b| a.0 == b.0) {
+        let named =
+            Vec::from_iter(own.iter().map(|(_, at, index)| (*at, frames[*index].name.as_deref())));
+        match binary.as_ref().and_then(|binary| load_offset(binary, &named)) {
+            Some(offset) => linked.extend(own.iter().map(|(_, at, index)| (*index, at.address.wrapping_sub(offset)))),
+            None => ledger.warn(format!(
+                "the CPU's samples cannot be matched to {}, so they {lack}: it is another build than the one \
+                 that ran, or they are too few to tell",
+                path.display()
+            )),
+        }
+    }
+    let Some(binary) = binary.filter(|_| !linked.is_empty()) else { return Ok(None) };
+    let described = Described::new(&binary, linked.iter().map(|(_, address)| *address))?;
+    for ((index, _), found) in
+        linked.iter().zip(described.merge(&mut ledger.builder, Origin::Program))
+    {
+        levels[*index] = found;
+    }
+    Ok(Some(path.clone()))
+}
+
+/// Neither tool records where the program was loaded, or its build id. The one place where
+/// addresses and names fit tells both.
+fn load_offset(binary: &Binary, frames: &[(Sampled, Option<&str>)]) -> Option<u64> {
+    let mut offsets = binary.load_offsets(&Vec::from_iter(frames.iter().map(|(at, _)| *at)));
+    offsets.retain(|offset| {
+        let differs = |(at, recorded): &&(Sampled, Option<&str>)| {
+            let symbol = binary.symbol_at(at.address.wrapping_sub(*offset));
+            symbol.zip(*recorded).is_some_and(|(symbol, recorded)| {
+                let bare = names::bare(symbol.name, false);
+                symbol.name != recorded
+                    && !recorded.contains(bare.split('<').next().unwrap_or_default())
+            })
+        };
+        frames.iter().filter(differs).nth(frames.len() / 10).is_none()
+    });
+    offsets.first().copied().filter(|_| offsets.len() == 1)
+}

@@ -1,0 +1,71 @@
+//! What nvprof, PGPROF and `PGI_ACC_TIME` print, among the program's own output.
+
+mod acc_time;
+mod counters;
+mod tables;
+mod trees;
+
+use memchr::memmem;
+
+use super::ledger::Ledger;
+
+const RESULT: &str = "== Profiling result:";
+const CPU_RESULT: &str = "== CPU profiling result";
+const ACC_TIME: &str = "Accelerator Kernel Timing data";
+
+pub(super) fn recognises(head: &[u8]) -> bool {
+    [RESULT, CPU_RESULT, ACC_TIME]
+        .iter()
+        .any(|words| memmem::find(head, words.as_bytes()).is_some())
+}
+
+/// `has_ranks` makes each process in the log a rank of its own.
+pub(super) fn read(text: &str, has_ranks: bool, ledger: &mut Ledger) {
+    let lines: Vec<&str> =
+        text.lines().map(str::trim_end).filter(|line| !line.is_empty()).collect();
+    let first = ledger.rank;
+    let mut each = |heading: &str, read: fn(&[&str], &mut Ledger)| {
+        let sections = lines
+            .chunk_by(|_, next| !next.contains(heading))
+            .filter(|lines| lines[0].contains(heading));
+        for (process, section) in (0..).zip(sections) {
+            ledger.rank = if has_ranks { first.saturating_add(process) } else { first };
+            read(section, ledger);
+        }
+    };
+    each(RESULT, |section, ledger| {
+        tables::read(section, ledger);
+        counters::read(section, ledger);
+    });
+    each(CPU_RESULT, trees::read);
+    // It would count the same kernels again.
+    if !text.contains(RESULT) {
+        each(ACC_TIME, acc_time::read);
+    }
+}
+
+/// The first word, and what follows it.
+fn split_word(text: &str) -> (&str, &str) {
+    let text = text.trim_start();
+    text.split_at(text.find(' ').unwrap_or(text.len()))
+}
+
+fn number(text: &str) -> Option<f64> {
+    text.parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
+}
+
+/// Of `4.2ms`.
+fn seconds(text: &str) -> Option<f64> {
+    let units = [("ns", 1e-9), ("us", 1e-6), ("ms", 1e-3), ("s", 1.0)];
+    units.iter().find_map(|(unit, scale)| Some(number(text.strip_suffix(unit)?)? * scale))
+}
+
+/// The cells of a row of CSV. Names hold commas, but no quotes.
+fn cells(line: &str) -> Vec<&str> {
+    let mut is_quoted = false;
+    let ends_cell = |character| {
+        is_quoted ^= character == '"';
+        character == ',' && !is_quoted
+    };
+    line.split(ends_cell).map(|cell| cell.trim_matches('"')).collect()
+}

@@ -1,0 +1,159 @@
+//! NVIDIA's profilers: PGPROF, nvprof, and Nsight Systems, which replaced them.
+
+mod cpu;
+mod cupti;
+mod database;
+mod ledger;
+mod log;
+mod nsys;
+mod nvprof;
+mod pgprof_out;
+mod spans;
+#[cfg(test)]
+mod tests;
+
+use std::path::{Path, PathBuf};
+
+use memchr::memmem;
+
+use super::{Format, Reading, left_out, ranks};
+use crate::Error;
+use crate::symbols::map_file;
+use database::Database;
+use ledger::Ledger;
+
+pub(super) const DATABASE: Format = Format {
+    recognises: |head| head.starts_with(b"SQLite format 3\0"),
+    is_named: |name| name.starts_with("nvprof.rank-") || name.starts_with("nsys.rank-"),
+    read: read_databases,
+};
+
+pub(super) const LOG: Format =
+    Format { recognises: log::recognises, is_named: |_| false, read: read_logs };
+
+pub(super) const PGPROF_OUT: Format = Format {
+    recognises: pgprof_out::recognises,
+    is_named: |name| name == "pgprof.out",
+    read: read_pgprof_out,
+};
+
+pub(super) const NSYS_REPORT: Format = Format {
+    recognises: |head| head.starts_with(b"NVIDIA Tegra Profiler Report"),
+    is_named: |_| false,
+    read: |files, _| {
+        let problem = "this is a report of Nsight Systems, in a format that only nsys reads. \
+            Run `nsys export --type sqlite` on it, and give heatline the .sqlite file that this makes";
+        Err(Error::file(&files[0], problem))
+    },
+};
+
+pub(super) const SESSION: Format = Format {
+    recognises: |head| {
+        head.starts_with(b"<?xml")
+            && memmem::find(&head[..head.len().min(200)], b"<session ").is_some()
+    },
+    is_named: |_| false,
+    read: |files, _| {
+        let problem = "this is a session of NVIDIA's Visual Profiler, which holds settings and no measurements. \
+            Record with `nvprof -o profile.nvvp PROGRAM`";
+        Err(Error::file(&files[0], problem))
+    },
+};
+
+const NOTHING: &str = "it holds no measurements: no kernel ran, no CUDA function was called, and the CPU was not sampled. \
+    Record a run on a GPU with `nsys profile --export sqlite PROGRAM` or `nvprof --cpu-profiling on -o profile.nvvp PROGRAM`";
+
+/// The files of all ranks, read into one ledger.
+struct Gathered {
+    ledger: Ledger,
+    used: Vec<(String, PathBuf)>,
+    refused: Vec<Error>,
+}
+
+impl Gathered {
+    fn new(
+        files: Vec<PathBuf>,
+        mut read: impl FnMut(&Path, &mut Ledger) -> Result<(), Error>,
+    ) -> Result<Self, Error> {
+        let (mut ledger, mut used, mut refused) = (Ledger::default(), Vec::new(), Vec::new());
+        for (rank, file) in ranks::assign(files, &mut ledger.warnings) {
+            ledger.rank = rank;
+            match read(&file, &mut ledger) {
+                Ok(()) => used.push((format!("nvidia.rank-{rank}.{}", used.len()), file)),
+                Err(error) => refused.push(error),
+            }
+        }
+        if used.is_empty() {
+            Err(refused.swap_remove(0))
+        } else {
+            Ok(Self { ledger, used, refused })
+        }
+    }
+
+    fn finish(self, format: &'static str) -> Result<Reading, Error> {
+        let (profile, mut warnings) =
+            self.ledger.finish(format).ok_or_else(|| Error::file(&self.used[0].1, NOTHING))?;
+        let partial = !self.refused.is_empty();
+        warnings.extend(left_out(self.refused));
+        Ok(Reading { partial, ..Reading::new(profile, self.used, warnings) })
+    }
+}
+
+fn read_databases(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
+    let (mut samples, mut format) = (cpu::Samples::default(), None);
+    let mut gathered = Gathered::new(files, |file, ledger| {
+        let damaged = |cause| {
+            Error::file(
+                file,
+                format!("the database is damaged or cut short ({cause}); copy or record it again"),
+            )
+        };
+        let database = Database::open(file).map_err(damaged)?;
+        let mut is_first_or = |name| *format.get_or_insert(name) == name;
+        let read = if nsys::recognises(&database) && is_first_or("nsys") {
+            nsys::read
+        } else if nvprof::recognises(&database) && is_first_or("nvprof") {
+            nvprof::read
+        } else {
+            return Err(Error::file(
+                file,
+                format!(
+                    "this database is not a profile of {}",
+                    format.unwrap_or("nvprof or Nsight Systems")
+                ),
+            ));
+        };
+        read(&database, ledger, &mut samples).map_err(damaged).inspect_err(|_| {
+            ledger.discard_rank();
+            samples.discard(ledger.rank);
+        })
+    })?;
+    let exe = samples.finish(&gathered.used[0].1, exe, &mut gathered.ledger)?;
+    Ok(Reading { exe, ..gathered.finish(format.unwrap_or_default())? })
+}
+
+fn read_logs(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+    let is_alone = files.len() == 1;
+    let gathered = Gathered::new(files, |file, ledger| {
+        log::read(&String::from_utf8_lossy(&map_file(file)?), is_alone, ledger);
+        Ok(())
+    });
+    gathered?.finish("nvprof")
+}
+
+fn read_pgprof_out(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+    let mut is_whole = true;
+    let mut gathered = Gathered::new(files, |file, ledger| {
+        let outcome = pgprof_out::read(&String::from_utf8_lossy(&map_file(file)?), ledger);
+        is_whole &= outcome
+            .inspect_err(|_| ledger.discard_rank())
+            .map_err(|problem| Error::file(file, problem))?;
+        Ok(())
+    })?;
+    if !is_whole {
+        gathered.ledger.warn("pgprof.out is cut short, so some functions are missing");
+    }
+    gathered
+        .finish("pgprof")
+        .map(|reading| Reading { partial: reading.partial || !is_whole, ..reading })
+}

@@ -1,0 +1,66 @@
+use heatline_cluster::quote;
+use heatline_protocol::config::Launch;
+use heatline_protocol::profilers::CallgrindOptions;
+
+use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks};
+use crate::config::Checked;
+
+pub(super) struct Callgrind;
+
+fn options(launch: &Launch) -> CallgrindOptions {
+    launch.callgrind.clone().unwrap_or_default()
+}
+
+impl Recipe for Callgrind {
+    fn name(&self) -> &'static str {
+        "callgrind"
+    }
+
+    fn validate(&self, launch: &Launch) -> Checked {
+        check_ranks("callgrind.ranks", &options(launch).ranks)
+    }
+
+    fn programs(&self, _: &Launch) -> Vec<&'static str> {
+        vec!["valgrind"]
+    }
+
+    fn before_rank(&self, launch: &Launch) -> String {
+        let options = options(launch);
+        let is_script = launch.executable.is_some();
+        let switches = [
+            (options.cache == Some(true), "--cache-sim=yes"),
+            (options.branches == Some(true), "--branch-sim=yes"),
+            // Otherwise a thread that spins at a barrier keeps the others from running.
+            (
+                launch.threads.is_some_and(|threads| threads > 1),
+                "--separate-threads=yes --fair-sched=try",
+            ),
+            (is_script, "--trace-children=yes"),
+        ];
+        let switches =
+            switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, switch)| switch.to_owned());
+        let more: String = switches
+            .chain(options.options.iter().flatten().map(|option| quote(option)))
+            .map(|word| word + " ")
+            .collect();
+        // A forked child repeats its parent's counts, so only a script's processes get a file each.
+        let file = format!(
+            "{PATTERN_FOR_RUN}/profile/callgrind.out.rank-$hl_rank.{}",
+            if is_script { "%p" } else { "0" }
+        );
+        on_ranks(
+            &options.ranks,
+            &format!(
+                "set -- valgrind -q --tool=callgrind \"--callgrind-out-file={file}\" {more}\"$@\""
+            ),
+        )
+    }
+
+    fn recorded_ranks(&self, launch: &Launch) -> Vec<u32> {
+        chosen_ranks(launch, options(launch).ranks)
+    }
+
+    fn absence(&self) -> &'static str {
+        "callgrind wrote nothing: it did not start, or was killed outright"
+    }
+}
