@@ -170,11 +170,10 @@ fn init_writes_a_working_launch_for_each_example() {
         project.heatline(&["run"]).exits(2).says(&["heatline init"]);
         project.heatline(&["init"]).exits(0);
         assert!(!project.heatline(&["run"]).exits(0).stderr.contains("unoptimised"));
-        let report = project.json(&["report"]);
-        assert_eq!(
-            (&report["rows"][0]["file"], &report["ranks"]),
-            (&json!(hottest), &json!(ranks))
-        );
+        // With perf, a line that waits in MPI may come first.
+        let report = project.json(&["report", "--view", "functions"]);
+        let own = rows(&report).iter().find(|row| row["file"].is_string()).unwrap();
+        assert_eq!((&own["file"], &report["ranks"]), (&json!(hottest), &json!(ranks)));
         project.heatline(&["init"]).exits(2).says(&["already has a launch"]);
     }
 }

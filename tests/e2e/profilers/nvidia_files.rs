@@ -130,6 +130,22 @@ fn gpu_work_lies_on_its_openacc_directive_and_apart_from_the_cpus() {
 }
 
 #[test]
+fn a_log_reads_the_same_after_a_spreadsheet_or_a_web_page() {
+    let (project, case) = (Project::empty(), fixture("nvprof/gpu-synthetic"));
+    let unquoted = text(&case, "expected-csv.txt")
+        .replace("\"scale(double*, int)\"", "KERNEL")
+        .replace('"', "");
+    project.write(
+        "sheet.csv",
+        &unquoted.replace("KERNEL", "\"scale(double*, int)\"").replace('\n', "\r\n\r\n"),
+    );
+    project.write("page.txt", &text(&case, "expected.txt").replace("  ", "\u{a0} "));
+    for name in ["sheet.csv", "page.txt"] {
+        assert_eq!(assert_summary(&project.root.join(name), &text(&case, "expected.txt")), 14);
+    }
+}
+
+#[test]
 fn a_cuda_kernel_lies_on_its_definition() {
     let project = Project::empty();
     project.write("jacobi.c", "");

@@ -75,6 +75,28 @@ fn totals_and_lines_are_perfs() {
 }
 
 #[test]
+fn self_costs_of_functions_are_perfs() {
+    let mut compared = 0;
+    for case in cases("perf") {
+        for (metric, _, table) in tables(&case, "expected-sym.txt") {
+            let ours =
+                report(&case.join("perf.data"), &["--metric", &metric, "--view", "functions"]);
+            // perf counts inlined code as its host's.
+            if rows(&ours).iter().any(|row| row["inlined"] == true) {
+                continue;
+            }
+            for words in table.iter().filter(|words| case.join(&words[2]).exists()) {
+                let symbol = words[4].split('.').next().unwrap();
+                let name = symbol.trim_matches('_').replace("_MOD_", "::");
+                assert_share(&ours, "self", |row| row["name"] == name, percent(&words[0]), &name);
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared > 20, "{compared}");
+}
+
+#[test]
 fn totals_of_functions_are_perfs() {
     for (case, names) in [
         (

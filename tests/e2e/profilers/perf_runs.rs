@@ -112,6 +112,13 @@ fn where_perf_cannot_record_the_run_says_why_and_names_gprof() {
     );
     project.failed_run(&["perf cannot record", "no-such-event", "gprof"]);
 
+    project.replace("heatline.toml", "events = [\"no-such-event\"]", "ranks = [1]");
+    project.failed_run(&["names no rank of this launch"]);
+
+    let setup = wrap_perf(&project, "[[ $* == *perf.data* ]] && exit 255");
+    project.program("puts(\"ran\");", &format!("{PERF}{setup}"));
+    project.failed_run(&["perf could not start", "gprof"]);
+
     // The first words of perf's own refusal. A test cannot change the system's setting.
     let project = Project::empty();
     let refuse =
@@ -136,4 +143,20 @@ fn init_chooses_perf_where_it_works() {
         shell(&project.root, "rm heatline.toml");
         assert_eq!(project.json(&["init"])["launch"]["profiler"], profiler);
     }
+}
+
+#[test]
+fn an_ordinary_user_may_record_and_the_program_keeps_its_exit_status() {
+    needs!("perf", "mpicc", "setpriv");
+    let project = Project::empty();
+    // Root may sample anything and lock any amount, until it gives that up.
+    let drop = "[[ $EUID != 0 || $dropped ]] || dropped=yes exec setpriv --bounding-set -ipc_lock,-perfmon,-sys_admin \"$0\" \"$@\"";
+    let setup =
+        wrap_perf(&project, drop).replace("PATH=", "ulimit -l $((140 * $(nproc --all))); PATH=");
+    let launch = format!("{PERF}{setup}ranks = 3");
+    project.program("MPI_Init(0, 0); spin(300); MPI_Finalize();", &launch);
+    assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+
+    project.program("spin(100); return 3;", PERF);
+    assert_eq!(project.failed_run(&["exit status 3"])["profile"], "complete");
 }

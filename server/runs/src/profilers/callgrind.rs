@@ -2,7 +2,7 @@ use heatline_cluster::quote;
 use heatline_protocol::config::Launch;
 use heatline_protocol::profilers::CallgrindOptions;
 
-use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks};
+use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks, require_rank};
 use crate::config::Checked;
 
 pub(super) struct Callgrind;
@@ -22,6 +22,10 @@ impl Recipe for Callgrind {
 
     fn programs(&self, _: &Launch) -> Vec<&'static str> {
         vec!["valgrind"]
+    }
+
+    fn before_build(&self, launch: &Launch) -> String {
+        require_rank(launch, options(launch).ranks)
     }
 
     fn before_rank(&self, launch: &Launch) -> String {

@@ -213,6 +213,13 @@ fn chosen_ranks(launch: &Launch, chosen: Option<Vec<u32>>) -> Vec<u32> {
     all.filter(|rank| chosen.as_ref().is_none_or(|chosen| chosen.contains(rank))).collect()
 }
 
+/// Stops the build where no rank would be recorded.
+fn require_rank(launch: &Launch, chosen: Option<Vec<u32>>) -> String {
+    let problem =
+        "hl_fail \"the profiler's \\`ranks\\` names no rank of this launch; they count from 0\"";
+    if chosen_ranks(launch, chosen).is_empty() { problem.to_owned() } else { String::new() }
+}
+
 /// Shell lines that only the chosen ranks run.
 fn on_ranks(chosen: &Option<Vec<u32>>, lines: &str) -> String {
     let Some(chosen) = chosen else { return lines.to_owned() };

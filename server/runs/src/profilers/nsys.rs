@@ -3,7 +3,7 @@ use heatline_profile::Reading;
 use heatline_protocol::config::Launch;
 use heatline_protocol::profilers::NsysOptions;
 
-use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks};
+use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks, require_rank};
 use crate::config::{Checked, require};
 
 pub(super) struct Nsys;
@@ -38,6 +38,10 @@ impl Recipe for Nsys {
 
     fn programs(&self, _: &Launch) -> Vec<&'static str> {
         vec!["nsys"]
+    }
+
+    fn before_build(&self, launch: &Launch) -> String {
+        require_rank(launch, options(launch).ranks)
     }
 
     fn before_rank(&self, launch: &Launch) -> String {

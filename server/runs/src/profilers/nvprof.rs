@@ -2,7 +2,7 @@ use heatline_cluster::quote;
 use heatline_protocol::config::Launch;
 use heatline_protocol::profilers::NvprofOptions;
 
-use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks};
+use super::{PATTERN_FOR_RUN, Recipe, check_ranks, chosen_ranks, on_ranks, require_rank};
 use crate::config::Checked;
 
 /// From 2016 on, PGPROF is nvprof under another name, with CPU samples as its default.
@@ -41,6 +41,10 @@ impl Recipe for Nvprof {
 
     fn compile(&self, _: &Launch) -> String {
         "[[ $name == *nvcc ]] && set -- \"$@\" -lineinfo\n\"$real\" \"$@\"".to_owned()
+    }
+
+    fn before_build(&self, launch: &Launch) -> String {
+        require_rank(launch, self.options(launch).ranks)
     }
 
     fn before_rank(&self, launch: &Launch) -> String {

@@ -3,22 +3,43 @@
 
 # hl_choose_perf OPTION...: sets $hl_perf to a command that records with these options here.
 hl_choose_perf() {
-    local more said level
-    # Compression, which shrinks stacks thirtyfold, keeps build ids only from Linux 5.12 on.
-    for more in '-z --buildid-mmap --no-bpf-event' --buildid-all; do
+    local more said level room buffer=512
+    level=$(</proc/sys/kernel/perf_event_paranoid)
+    ((level < 2)) || set -- --all-user "$@"
+    # perf locks a buffer for each CPU: within ulimit -l, or within an allowance that all ranks share.
+    room=$(ulimit -l)
+    if [[ $room != unlimited ]]; then
+        room=$((room / $(nproc --all)))
+        ((room >= 68)) || room=$(($(</proc/sys/kernel/perf_event_mlock_kb) / HEATLINE_RANKS))
+        while ((buffer > 32 && buffer + 4 > room)); do buffer=$((buffer / 2)); done
+    fi
+    # Compression, which shrinks stacks thirtyfold, keeps build ids only from Linux 5.12 on. New
+    # kernels refuse an ordinary user unless the chains leave the kernel out, which old perf cannot say.
+    for more in '--user-callchains -z --buildid-mmap --no-bpf-event' '--user-callchains --buildid-all' --buildid-all; do
         # shellcheck disable=SC2206
-        hl_perf=(perf record -N $more "$@")
+        hl_perf=(perf record -N -m "${buffer}K" $more "$@")
         said=$("${hl_perf[@]}" -o /dev/null -- true 2>&1 </dev/null) && hl_perf+=(-q) && return
+        [[ $more != --user-callchains\ --buildid-all || $said == *'unknown option'* ]] || break
     done
     echo "$said" >&2
-    level=$(</proc/sys/kernel/perf_event_paranoid)
-    if [[ $said =~ paranoid|[Pp]ermission|not\ permitted ]]; then
+    if [[ $said =~ paranoid|No\ permission|not\ permitted ]] &&
+        ! perf record -q -N -m 32K -e cpu-clock:u -o /dev/null -- true &>/dev/null </dev/null; then
         said="the site forbids perf on $HOSTNAME (perf_event_paranoid is $level). Choose profiler = \"gprof\", which needs no permission"
     else
-        said="perf cannot record on $HOSTNAME. Check its options, or choose profiler = \"gprof\":"
+        said=$(grep -v -m 2 -e '^Error:$' -e '^$' <<<"$said" | tr -s ' \n' ' ')
+        said="perf cannot record on $HOSTNAME (${said% }). Check its options, or choose profiler = \"gprof\""
     fi
     printf %s "$said" >"$hl_run/problem"
     exit 1
+}
+
+# hl_after_perf FILE: when quiet, perf does not say why it could not start.
+hl_after_perf() {
+    if ((hl_status == 255)) && [[ ! -s $1 ]]; then
+        printf %s "perf could not start on $HOSTNAME, as when it may lock too little memory (ulimit -l). \
+Record fewer \`ranks\`, or choose profiler = \"gprof\"" >"$hl_run/problem"
+    fi
+    hl_collect_binaries "$1"
 }
 
 # hl_collect_binaries FILE: copies the binaries that a recording needs, once for all ranks. One that

@@ -2,7 +2,9 @@ use heatline_cluster::quote;
 use heatline_protocol::config::Launch;
 use heatline_protocol::profilers::PerfOptions;
 
-use super::{RankTime, Recipe, check_ranks, chosen_ranks, is_mode, on_ranks, unsampled};
+use super::{
+    RankTime, Recipe, check_ranks, chosen_ranks, is_mode, on_ranks, require_rank, unsampled,
+};
 use crate::config::{Checked, one_of, require};
 
 pub(super) struct Perf;
@@ -66,6 +68,10 @@ impl Recipe for Perf {
         )
     }
 
+    fn before_build(&self, launch: &Launch) -> String {
+        require_rank(launch, options(launch).ranks)
+    }
+
     fn before_rank(&self, launch: &Launch) -> String {
         let options = options(launch);
         let events: String =
@@ -83,7 +89,7 @@ impl Recipe for Perf {
     fn after_rank(&self, launch: &Launch) -> String {
         on_ranks(
             &options(launch).ranks,
-            "hl_collect_binaries \"$hl_run/profile/perf.data.rank-$hl_rank\"",
+            "hl_after_perf \"$hl_run/profile/perf.data.rank-$hl_rank\"",
         )
     }
 

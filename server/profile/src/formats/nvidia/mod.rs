@@ -60,7 +60,7 @@ pub(super) const SESSION: Format = Format {
     },
 };
 
-const NOTHING: &str = "it holds no measurements: no kernel ran, no CUDA function was called, and the CPU was not sampled. \
+const NOTHING: &str = "heatline finds no measurements in it: no kernels, no CUDA calls and no samples of the CPU. \
     Record a run on a GPU with `nsys profile --export sqlite PROGRAM` or `nvprof --cpu-profiling on -o profile.nvvp PROGRAM`";
 
 /// The files of all ranks, read into one ledger.
@@ -135,7 +135,12 @@ fn read_databases(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Er
 fn read_logs(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
     let is_alone = files.len() == 1;
     let gathered = Gathered::new(files, |file, ledger| {
-        log::read(&String::from_utf8_lossy(&map_file(file)?), is_alone, ledger);
+        // A log that was copied from a web page has no-break spaces.
+        log::read(
+            &String::from_utf8_lossy(&map_file(file)?).replace('\u{a0}', " "),
+            is_alone,
+            ledger,
+        );
         Ok(())
     });
     gathered?.finish("nvprof")

@@ -99,7 +99,7 @@ fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) 
     // The other rows are backtraces taken when a thread blocks.
     database.each(
         "id, globalTid, start",
-        "COMPOSITE_EVENTS WHERE cpuCycles = 1 ORDER BY 2, 3",
+        "COMPOSITE_EVENTS WHERE cpuCycles > 0 ORDER BY 2, 3",
         |[id, thread, time]| {
             threads.insert(id, thread);
             gaps.extend(

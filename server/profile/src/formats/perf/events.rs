@@ -22,6 +22,9 @@ const REGISTERS: u64 = 1 << 12;
 const STACK: u64 = 1 << 13;
 const IDENTIFIER: u64 = 1 << 16;
 
+/// Far more than a processor can sample at once.
+const MOST_EVENTS: usize = 4096;
+
 const HARDWARE: u32 = 0;
 const SOFTWARE: u32 = 1;
 
@@ -107,6 +110,9 @@ impl Event {
 
 impl Events {
     pub(super) fn add(&mut self, attributes: Bytes, ids: &[u8]) -> Option<()> {
+        if self.all.len() == MOST_EVENTS {
+            return None;
+        }
         let word = |offset| attributes.at(offset)?.u64();
         let ids = ids.as_chunks().0.iter().map(|id| (u64::from_le_bytes(*id), self.all.len()));
         self.by_id.extend(ids);

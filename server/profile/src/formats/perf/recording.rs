@@ -15,7 +15,7 @@ const BUILD_IDS: u64 = 2;
 const EVENT_NAMES: u64 = 12;
 const IS_FOLDER: u64 = 24;
 
-const CUT: &str = "the file is cut short before its first sample, as when perf is killed or the disk fills up. \
+const CUT: &str = "the file is damaged or cut short before its first sample, as when perf is killed or the disk fills up. \
     Record again with `perf record --call-graph dwarf PROGRAM`, and let it end by itself or by Ctrl-C";
 
 /// A file that a process mapped, or something like one: `[vdso]`.
@@ -82,10 +82,11 @@ impl Recording {
             return Some(0);
         }
         let entry_size = header.u64()?;
-        let mut entries = section(&mut header)?;
+        let (mut entries, mut room) = (section(&mut header)?, end);
         while !entries.0.is_empty() {
             let attributes = Bytes(entries.take(entry_size.checked_sub(16)?)?);
-            let ids = section(&mut entries).filter(|ids| ids.0.len() <= 1 << 20)?;
+            let ids = section(&mut entries)?;
+            room = room.checked_sub(ids.0.len())?;
             self.events.add(attributes, ids.0)?;
         }
         let (start, size, features) = (header.u64()?, header.u64()?, header.at(16)?.u64()?);

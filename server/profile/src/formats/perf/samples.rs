@@ -9,12 +9,15 @@ use super::recording::{Mapped, Recording};
 use super::records;
 use super::spaces::View;
 use super::unwind::{Cursor, Machine, Rule, Step, Table};
+use crate::model::Interner;
 
 /// In a chain, the values from here up say whose addresses follow.
 const FIRST_MARKER: u64 = -4095_i64 as u64;
 const USER_MARKER: u64 = -512_i64 as u64;
 /// A full copy of the stack, 64 KiB, holds no more.
 const MOST_FRAMES: usize = 4096;
+/// Where frame pointers are missing, a trace ends in noise and hardly ever comes again.
+const MOST_TRACES: usize = 1 << 16;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Frame {
@@ -23,6 +26,7 @@ pub(super) enum Frame {
     Code { file: u32, offset: u64, is_call: bool },
 }
 
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Chain {
     /// Innermost first. Never empty.
     pub frames: Vec<Frame>,
@@ -39,7 +43,7 @@ pub(super) struct Key {
 
 #[derive(Default)]
 pub(super) struct Samples {
-    pub chains: Vec<Chain>,
+    pub chains: Interner<Chain>,
     /// The number of samples, and the sum of their periods.
     pub sums: FxHashMap<Key, (u64, u64)>,
     pub is_cut: bool,
@@ -98,9 +102,12 @@ pub(super) fn read(file: &[u8], recording: &Recording, files: &[u32], code: &Cod
         let view = recording.spaces.view(sample.pid, sample.time);
         walker.walk(&sample, view);
         let chain = known.get(&walker.trace).copied().unwrap_or_else(|| {
-            known.insert(walker.trace.clone(), samples.chains.len() as u32);
-            samples.chains.push(walker.chain(view));
-            samples.chains.len() as u32 - 1
+            if known.len() == MOST_TRACES {
+                known.clear();
+            }
+            let chain = samples.chains.intern(walker.chain(view));
+            known.insert(walker.trace.clone(), chain);
+            chain
         });
         let key = Key { event: sample.event, thread: (sample.pid, sample.tid), chain };
         let sum = samples.sums.entry(key).or_default();

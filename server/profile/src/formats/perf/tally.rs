@@ -41,14 +41,14 @@ impl Tally {
             frames.iter().rfold(None, |outer, frame| Some(self.stacks.push(outer, *frame)))
         };
         let chains: Vec<u32> =
-            samples.chains.iter().map(|chain| push(&chain.frames).unwrap_or(0)).collect();
+            samples.chains.items.iter().map(|chain| push(&chain.frames).unwrap_or(0)).collect();
         let mut sums: Vec<_> = samples.sums.into_iter().collect();
         sums.sort_unstable();
         let threads =
             Vec::from_iter(sums.iter().map(|(key, _)| key.thread).collect::<BTreeSet<_>>());
         self.lost = self.lost.saturating_add(recording.lost);
         for (key, (count, _)) in &sums {
-            let chain = &samples.chains[key.chain as usize];
+            let chain = &samples.chains.items[key.chain as usize];
             self.samples += count;
             self.broken.extend(chain.is_broken.then_some((chains[key.chain as usize], *count)));
             if let Some(Frame::Code { file, .. }) =

@@ -102,7 +102,7 @@ fn rows<'a>(section: &[&'a str]) -> Vec<Row<'a>> {
             (Some(heading), _) if heading.ends_with(':') => {
                 (kind, layout) = (kind_of(heading), Layout::None)
             }
-            _ if line.starts_with('"') && cells(line).contains(&"Name") => {
+            _ if line.contains("Name") && cells(line)[1..].contains(&"Name") => {
                 layout = Layout::Csv { header: cells(line), units: None }
             }
             _ if line.contains("Time(%)") && line.contains(" Calls ") => layout = Layout::Summary,
