@@ -82,7 +82,7 @@ fn read(files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
         ));
     }
     if calls_library {
-        warnings.push("gprof cannot see shared libraries, even those built with -pg, and the program calls one. Link it statically to see its time".to_owned());
+        warnings.push("gprof cannot see shared libraries, even those built with -pg, and the program calls one. Link it statically to see its time, or record with perf".to_owned());
     }
     if fullest_bin > u16::MAX / 2 {
         warnings.push(
