@@ -23,6 +23,30 @@ fn callgrind_counts_the_calls_and_misses_of_the_chosen_ranks() {
 }
 
 #[test]
+fn callgrind_follows_a_script_and_tells_threads_apart() {
+    needs!("valgrind");
+    let launch = "profiler = \"callgrind\"\nthreads = 2\nflags = [\"-fopenmp\"]\nprogram = \"./go\"\nexecutable = \"./prog\"";
+    let project = Project::with_main("_Pragma(\"omp parallel\") spin(1);", launch);
+    project.write("go", "#!/bin/sh\n./prog\necho done\n");
+    shell(&project.root, "chmod +x go");
+    assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+    for thread in ["0", "1"] {
+        let functions = project.json(&[
+            "report",
+            "--view",
+            "functions",
+            "--top",
+            "0",
+            "--rank",
+            "0",
+            "--thread",
+            thread,
+        ]);
+        assert_eq!(row(&functions, "spin")["calls"], 1);
+    }
+}
+
+#[test]
 fn nsys_samples_each_rank_and_exports_on_the_target() {
     needs!("nsys");
     let body = "MPI_Init(0, 0); spin(500); MPI_Finalize();";

@@ -81,7 +81,8 @@ pub fn read(paths: &[PathBuf], exe: Option<&Path>) -> Result<Reading, Error> {
     for path in paths {
         if path.is_dir() { found.add_folder(path)? } else { found.add_file(path)? }
     }
-    let Found { mut known, empty } = found;
+    let Found { mut known, mut empty } = found;
+    callgrind::forget_placeholders(&mut empty, known.iter().map(|(_, file)| file));
     let Some(format) = known.iter().map(|(format, _)| *format).min() else {
         return Err(match (empty.first(), paths.first()) {
             (Some(file), _) => {

@@ -27,6 +27,16 @@ pub(super) const FORMAT: Format = Format {
     read,
 };
 
+/// Beside the files of a process's threads, `NAME-01` and so on, callgrind leaves `NAME` empty.
+pub(super) fn forget_placeholders<'a>(
+    empty: &mut Vec<PathBuf>,
+    known: impl Iterator<Item = &'a PathBuf>,
+) {
+    let stem = |file: &PathBuf| Some(file.with_file_name(name_of(file).strip_suffix("-01")?));
+    let stems: rustc_hash::FxHashSet<PathBuf> = known.filter_map(stem).collect();
+    empty.retain(|file| !stems.contains(file));
+}
+
 fn metric(event: &str) -> Metric {
     let title = match event {
         "Ir" => "instructions",
