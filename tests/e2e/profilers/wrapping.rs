@@ -57,7 +57,7 @@ fn nsys_samples_each_rank_and_exports_on_the_target() {
     project.assert_spin_is_hottest();
     let functions = project.json(&["report", "--view", "functions"]);
     assert_eq!(functions["ranks"], 2);
-    assert!((0.6..1.5).contains(&number(&row(&functions, "spin")["total"])), "{functions:#}");
+    assert!((0.8..1.2).contains(&number(&row(&functions, "spin")["total"])), "{functions:#}");
 }
 
 fn on_path(program: &str) -> String {

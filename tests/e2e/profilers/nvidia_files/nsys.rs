@@ -75,7 +75,7 @@ fn kernels_calls_ranges_and_samples_are_those_of_nsys() {
         }
     }
     assert!(compared >= 13, "{compared}");
-    // It sampled every 2 ms of CPU time.
+    // It sampled every 2 ms of CPU time, which the fixture no longer says.
     let total = number(&report(&fixture("nsys/cpu-sampling-c"), &[])["total"]);
     assert!((total / (337.0 * 0.002) - 1.0).abs() < 0.01, "{total}");
 }

@@ -84,8 +84,20 @@ fn ranges(database: &Database, ledger: &mut Ledger) -> Result<()> {
     Ok(())
 }
 
-/// The period is mostly one of cycles, at a clock rate that the file does not tell. Gaps in which
-/// a thread did not run are of any length, while the others lie close together.
+/// Without hardware counters nsys samples by a clock. Only a message tells which it did.
+fn clock_period(database: &Database) -> Result<Option<f64>> {
+    let mut period = None;
+    let columns = "CAST(substr(text, instr(text, 'period ') + 7) AS INTEGER)";
+    let from = "DIAGNOSTIC_EVENT WHERE text LIKE '%CPU Clock (sw)%with sampling period %'";
+    database.each(columns, from, |[nanoseconds]| {
+        period = (nanoseconds > 0).then(|| seconds(0, nanoseconds));
+        Ok(())
+    })?;
+    Ok(period)
+}
+
+/// Stands in for a period of cycles, whose rate the file does not tell. Gaps in which a thread did
+/// not run are of any length, while the others lie close together.
 fn usual_gap(mut gaps: Vec<f64>) -> Option<f64> {
     gaps.retain(|gap| *gap > 0.0);
     gaps.sort_by(f64::total_cmp);
@@ -110,8 +122,11 @@ fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) 
             Ok(())
         },
     )?;
-    let Some(period) = usual_gap(gaps) else { return Ok(()) };
-    ledger.cpu_title = Some("samples on the CPU, each taken to last the usual gap between two");
+    let stated = clock_period(database)?;
+    let Some(period) = stated.or_else(|| usual_gap(gaps)) else { return Ok(()) };
+    if stated.is_none() {
+        ledger.cpu_title = Some("samples on the CPU, each taken to last the usual gap between two");
+    }
 
     let (mut processes, mut outer, mut lone) = (FxHashMap::default(), None, 0);
     let columns = "id, stackDepth, symbol, module, originalIP, unresolved, specialEntry";
