@@ -1,6 +1,6 @@
 //! Samples on the CPU. The program gives the names and lines that the profiler did not record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
@@ -9,6 +9,11 @@ use crate::Error;
 use crate::formats::stacks::{KERNEL, Stacks, UNKNOWN, file_name, nameless, origin_of};
 use crate::model::{Function, Origin};
 use crate::symbols::{Binary, Described, Levels, Sampled, map_file, names};
+
+/// Now and then nsys gives this to all that a process mapped at its start.
+const NO_MODULE: &str = "[Unknown]";
+/// On x86-64, Linux loads the program below this address and libraries above it.
+const FIRST_LIBRARY: u64 = 0x7000_0000_0000;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Frame {
@@ -35,7 +40,11 @@ impl Samples {
     }
 
     pub(super) fn push(&mut self, outer: Option<u32>, frame: Frame) -> u32 {
-        let at = frame.at.filter(|_| origin_of(&frame.module) == Origin::Program);
+        let may_be_the_programs = |(_, at): &(u32, Sampled)| match &*frame.module {
+            NO_MODULE => at.address < FIRST_LIBRARY,
+            module => origin_of(module) == Origin::Program,
+        };
+        let at = frame.at.filter(may_be_the_programs);
         self.stacks.push(outer, Frame { at, ..frame })
     }
 
@@ -87,7 +96,7 @@ fn as_recorded(frame: &Frame, ledger: &mut Ledger) -> Levels {
     let name = match (&*frame.module, &frame.name) {
         ("[kernel.kallsyms]", _) => return nameless(&mut ledger.builder, KERNEL),
         (_, Some(name)) => name,
-        ("" | "???" | "[Unknown]" | "[Broken backtraces]", None) => {
+        ("" | "???" | NO_MODULE | "[Broken backtraces]", None) => {
             return nameless(&mut ledger.builder, UNKNOWN);
         }
         (module, None) => return nameless(&mut ledger.builder, module),
@@ -120,9 +129,17 @@ fn from_program(
             by_module.entry(&frame.module).or_default().push((process, at, index));
         }
     }
+    let mut strays = by_module.remove(NO_MODULE).unwrap_or_default();
     let is_named = |module: &str| exe.is_some_and(|exe| exe.ends_with(file_name(module)));
     let program = by_module.into_iter().max_by_key(|(module, own)| (is_named(module), own.len()));
-    let Some((module, mut own)) = program else { return Ok(None) };
+    let (module, mut own) = program.unwrap_or_default();
+    let placed: BTreeSet<u32> = own.iter().map(|(process, ..)| *process).collect();
+    strays
+        .retain(|(process, ..)| !placed.contains(process) && (exe.is_some() || !module.is_empty()));
+    own.append(&mut strays);
+    if own.is_empty() {
+        return Ok(None);
+    }
     let has_lines = own.iter().any(|(.., index)| frames[*index].line.is_some());
     let lack =
         if has_lines { "may show a call on the line after it" } else { "have no source lines" };

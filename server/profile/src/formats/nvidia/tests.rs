@@ -107,3 +107,21 @@ fn damaged_databases_never_panic() {
         );
     }
 }
+
+#[test]
+fn the_program_names_the_samples_whose_module_nsys_missed() {
+    let folder = tempfile::tempdir().unwrap();
+    let (file, exe) = (folder.path().join("report.sqlite"), folder.path().join("program"));
+    std::fs::write(&file, fixture("nsys/cpu-sampling-c/report.sqlite")).unwrap();
+    std::fs::write(&exe, fixture("nsys/cpu-sampling-c/heat")).unwrap();
+    let forget =
+        "UPDATE StringIds SET value = '[Unknown]'; UPDATE SAMPLING_CALLCHAINS SET unresolved = 1";
+    rusqlite::Connection::open(&file).unwrap().execute_batch(forget).unwrap();
+    let profile = std::sync::Arc::new(crate::read(&[file], Some(&exe)).unwrap().profile);
+    let analysis =
+        Analysis::new(profile.clone(), &vec![true; profile.files().len()], Scope::default())
+            .unwrap();
+    let hottest = &analysis.functions()[0];
+    let samples = (337.0 * hottest.costs.self_cost / analysis.total()).round();
+    assert_eq!((profile.function_name(hottest.function), samples), ("copy_back", 184.0));
+}
