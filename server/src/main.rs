@@ -6,5 +6,5 @@ mod lsp;
 mod viewer;
 
 fn main() -> std::process::ExitCode {
-    cli::main()
+    heatline_runs::Connections::relay_prompt().unwrap_or_else(cli::main)
 }

@@ -1,8 +1,8 @@
 //! Logging in to a real sshd: keys, the agent, host keys, second factors and start-up files.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::support::cluster::{Cluster, LoginNode};
+use crate::support::cluster::{CODE_SECRET, Cluster, LoginNode};
 use crate::support::lsp::Client;
 use crate::support::{Project, eventually, shell};
 
@@ -45,6 +45,39 @@ fn site(cluster: &Cluster, sshd_lines: &str, ssh_lines: &str) -> (Project, Login
     let node = cluster.login_node(project.home.path(), &sshd_lines.replace("HERE", &home));
     configure(cluster, &project, &node, &ssh_lines.replace("HERE", &home), "");
     (project, node)
+}
+
+/// A site that takes a key and then a one-time code, whose prompt has several lines.
+fn site_with_codes(cluster: &Cluster, ssh_lines: &str) -> Option<(Project, LoginNode)> {
+    let project = Project::with_main("spin(10);", "");
+    let lines =
+        "KbdInteractiveAuthentication yes\nAuthenticationMethods publickey,keyboard-interactive";
+    let node = cluster.login_node_with_codes(project.home.path(), lines)?;
+    configure(
+        cluster,
+        &project,
+        &node,
+        &ssh_lines.replace("HERE", project.home.path().to_str()?),
+        "",
+    );
+    Some((project, node))
+}
+
+fn code(counter: u32) -> String {
+    shell("/".as_ref(), &format!("oathtool -c {counter} {CODE_SECRET}")).trim().to_owned()
+}
+
+const TRANSPORTS: [&str; 2] = ["builtin", "openssh"];
+
+fn use_transport(project: &Project, transport: &str) {
+    let text = project.read("heatline.toml");
+    let text = text.split("transport =").next().unwrap();
+    project.write("heatline.toml", &format!("{text}transport = {transport:?}\n"));
+}
+
+fn prompts(client: &Client) -> Vec<Value> {
+    let prompts = client.heard.iter().filter(|message| message["method"] == "heatline/prompt");
+    prompts.map(|message| message["params"].clone()).collect()
 }
 
 /// With no scheduler configured, a dry run logs in to detect it.
@@ -98,12 +131,7 @@ fn an_unknown_host_and_a_passphrase_are_asked_about_once_a_window() {
     for _ in 0..2 {
         assert_eq!(client.run(json!({}))["state"], "done");
     }
-    let prompts: Vec<_> = client
-        .heard
-        .iter()
-        .filter(|message| message["method"] == "heatline/prompt")
-        .map(|message| &message["params"])
-        .collect();
+    let prompts = prompts(&client);
     assert_eq!(
         prompts.iter().map(|prompt| &prompt["kind"]).collect::<Vec<_>>(),
         ["confirm", "secret", "secret"]
@@ -113,7 +141,7 @@ fn an_unknown_host_and_a_passphrase_are_asked_about_once_a_window() {
 }
 
 #[test]
-fn the_agents_second_key_is_found() {
+fn the_agents_fifth_key_is_found_within_the_servers_six_tries() {
     let cluster = cluster!();
     let (mut project, _node) =
         site(cluster, "AuthorizedKeysFile HERE/b.pub", "IdentityFile HERE/absent");
@@ -129,7 +157,7 @@ fn the_agents_second_key_is_found() {
     eventually("the agent", || socket.exists().then_some(()));
     shell(
         project.home.path(),
-        "for key in a b; do ssh-keygen -q -t ecdsa -N '' -f $key; SSH_AUTH_SOCK=agent ssh-add -q $key; rm $key; done",
+        "for key in a c d e b; do ssh-keygen -q -t ecdsa -N '' -f $key; SSH_AUTH_SOCK=agent ssh-add -q $key; rm $key; done",
     );
     project.environment.push(("SSH_AUTH_SOCK", socket.display().to_string()));
     let output = project.heatline(LOG_IN);
@@ -155,38 +183,189 @@ fn a_user_certificate_is_offered() {
 }
 
 #[test]
-fn a_key_and_then_a_one_time_code() {
-    needs!("oathtool");
-    let (cluster, project) = (cluster!(), Project::with_main("spin(10);", ""));
-    if !cluster.folder.join("ssh/otp_secret").exists() {
-        return crate::support::skip("needs libpam-wrapper and libpam-oath");
-    }
-    cluster.serve(&project, "host = \"cluster-mfa\"");
-    let mut client = Client::start(&project, json!({ "prompts": true }));
-    client.answers =
-        vec![shell(&cluster.folder, "oathtool -c 0 $(cat ssh/otp_secret)").trim().to_owned()];
-    assert_eq!(client.run(json!({}))["state"], "done");
-    assert!(
-        client.hear("heatline/prompt", |_| true)["message"]
-            .as_str()
-            .unwrap()
-            .contains("One-time password")
+fn an_expired_certificate_is_named() {
+    let (project, _node) = site(
+        cluster!(),
+        "AuthorizedKeysFile none\nTrustedUserCAKeys HERE/ca.pub",
+        "IdentityFile HERE/key",
     );
-    assert_eq!(project.record().unwrap()["needsAPerson"], true);
+    shell(
+        project.home.path(),
+        "for key in ca key; do ssh-keygen -q -t ed25519 -N '' -f $key; done
+        ssh-keygen -q -s ca -I test -n $(id -un) -V 20200101:20200102 key.pub",
+    );
+    for transport in TRANSPORTS {
+        use_transport(&project, transport);
+        project.heatline(LOG_IN).exits(1).says(&["key-cert.pub expired at 2020-01-02"]);
+    }
 }
 
 #[test]
-fn a_jump_host_is_reached_through_the_systems_ssh() {
+fn a_key_and_then_a_one_time_code_serve_every_run_of_a_window() {
+    needs!("oathtool");
+    for transport in TRANSPORTS {
+        let Some((project, node)) = site_with_codes(cluster!(), "") else { return };
+        use_transport(&project, transport);
+        let mut client = Client::start(&project, json!({ "prompts": true }));
+        client.answers = vec![code(0)];
+        for _ in 0..2 {
+            assert_eq!(client.run(json!({}))["state"], "done");
+        }
+        let [prompt] = &prompts(&client)[..] else { panic!("{:?}", prompts(&client)) };
+        let message = prompt["message"].as_str().unwrap();
+        assert!(
+            message.contains("1. Push to phone\n") && message.contains("One-time password"),
+            "{message}"
+        );
+        assert_eq!(project.record().unwrap()["needsAPerson"], true);
+        shell(project.home.path(), &format!("! grep -rw {} project cache", code(0)));
+        assert_eq!(node.log().matches("Accepted keyboard-interactive").count(), 1);
+    }
+}
+
+#[test]
+fn a_declined_or_impossible_prompt_costs_the_account_no_attempt() {
+    for transport in TRANSPORTS {
+        let Some((project, node)) = site_with_codes(cluster!(), "") else { return };
+        use_transport(&project, transport);
+        project.heatline(LOG_IN).exits(1).says(&["cannot log in to node"]);
+        assert!(!node.log().contains("Postponed keyboard-interactive"), "{}", node.log());
+        let mut client = Client::start(&project, json!({ "prompts": true }));
+        assert!(client.refusal("heatline/run", json!({})).contains("cannot log in to node"));
+        assert_eq!(prompts(&client).len(), 1);
+        assert!(!node.log().contains("Failed keyboard-interactive"), "{}", node.log());
+    }
+}
+
+#[test]
+fn a_lost_login_that_takes_a_code_is_repeated_only_when_the_user_agrees() {
+    needs!("oathtool");
+    let Some((project, node)) = site_with_codes(cluster!(), "") else { return };
+    project.append("heatline.toml", "queue = \"closed\"\n");
+    let mut client = Client::start(&project, json!({ "prompts": true }));
+    client.answers = vec![code(0), "yes".to_owned(), code(1), "no".to_owned()];
+    let runs = [(); 2].map(|()| client.request("heatline/run", json!({}))["id"].clone());
+    for id in &runs {
+        client.hear("heatline/runEvent", |event| {
+            event["run"] == *id && event["changed"]["state"] == "queued"
+        });
+    }
+    client.heard.clear();
+    node.drop_connections();
+    client.hear("heatline/prompt", |prompt| prompt["kind"] == "confirm");
+    client.hear("heatline/prompt", |prompt| prompt["kind"] == "secret");
+    client.request("heatline/cancel", json!({ "run": runs[0] }));
+    assert_eq!(client.hear("heatline/runEnded", |_| true)["run"]["state"], "cancelled");
+    assert!(prompts(&client).is_empty());
+
+    node.drop_connections();
+    let ended = client.hear("heatline/runEnded", |_| true);
+    assert!(ended["error"].as_str().unwrap().contains("is not lost"), "{ended}");
+    assert_eq!(node.log().matches("Partial publickey").count(), 2);
+    cluster!().slurm(&format!("scancel {}", ended["run"]["job"]));
+}
+
+#[test]
+fn a_password_is_asked_for_again_after_a_slip() {
+    needs!("oathtool");
+    let (cluster, project) = (cluster!(), Project::with_main("", ""));
+    let lines = "PasswordAuthentication yes\nAuthenticationMethods password";
+    let Some(node) = cluster.login_node_with_codes(project.home.path(), lines) else { return };
+    configure(cluster, &project, &node, "", "");
+    for (counter, transport) in (0..).zip(TRANSPORTS) {
+        use_transport(&project, transport);
+        let mut client = Client::start(&project, json!({ "prompts": true }));
+        client.answers = vec!["000000".to_owned(), code(counter)];
+        client.request("heatline/preview", json!({}));
+        assert_eq!(prompts(&client).len(), 2);
+    }
+}
+
+#[test]
+fn commands_share_one_login_through_a_control_socket() {
+    needs!("oathtool");
+    let sharing = "ControlMaster auto\nControlPath HERE/socket\nControlPersist 60";
+    let Some((project, node)) = site_with_codes(cluster!(), sharing) else { return };
+    let mut client = Client::start(&project, json!({ "prompts": true }));
+    client.answers = vec![code(0)];
+    client.request("heatline/preview", json!({}));
+    drop(client);
+    // An open socket is used even where the configuration would not make one.
+    project.replace("../ssh_config", "ControlMaster auto", "");
+    let output = project.heatline(&["run"]);
+    shell(project.home.path(), "ssh -F ssh_config -O exit node");
+    output.exits(0);
+    assert_eq!(node.log().matches("Partial publickey").count(), 1);
+}
+
+#[test]
+fn a_chain_of_jump_hosts_is_followed_with_each_ones_key_checked() {
     let cluster = cluster!();
-    let jump = std::fs::read_to_string(cluster.folder.join("ssh_config")).unwrap();
-    let (project, _node) = site(
-        cluster,
-        "",
-        &format!("{}Host node\nProxyJump cluster", jump.replace("IdentityFile", "identityfile")),
+    let folders = [(); 3].map(|()| tempfile::tempdir().unwrap());
+    let gates = folders.each_ref().map(|folder| cluster.login_node(folder.path(), ""));
+    let jumps = format!(
+        "Host outer\nPort {}\nHost middle\nPort {}\nProxyJump outer\nHost node\nProxyJump middle,127.0.0.1:{}\n\
+         Host *\nHostName 127.0.0.1\nidentityfile {}/ssh/id_ed25519\nUserKnownHostsFile HERE/known_hosts",
+        gates[0].port,
+        gates[1].port,
+        gates[2].port,
+        cluster.folder.display()
     );
+    let (project, _node) = site(cluster, "", &jumps);
+    use_transport(&project, "builtin");
+    project.heatline(LOG_IN).exits(1).says(&["host key of outer", "is not known"]);
+    project.write("../known_hosts", &format!("[127.0.0.1]:* {}", cluster.host_key()));
+    project.replace("heatline.toml", "build =", "outputs = [\"data\"]\nbuild =");
+    shell(&project.root, "head -c 3M /dev/urandom >data");
     assert_eq!(project.json(&["run"])[0]["state"], "done");
-    project.append("heatline.toml", "transport = \"builtin\"\n");
-    project.heatline(LOG_IN).exits(1).says(&["ProxyJump"]);
+    shell(&project.root, "cmp data .heatline/runs/*/outputs/data");
+    assert!(gates.iter().all(|gate| gate.log().matches("Accepted publickey").count() == 1));
+
+    project.replace("../ssh_config", "Host outer\n", "Host outer\nProxyJump middle\n");
+    project.heatline(LOG_IN).exits(1).says(&["lead in a ring"]);
+}
+
+#[test]
+fn a_proxy_command_takes_the_systems_ssh_whose_host_key_question_is_relayed() {
+    let cluster = cluster!();
+    let proxy =
+        format!("ProxyCommand ssh -F {}/ssh_config -W %h:%p cluster", cluster.folder.display());
+    let (project, node) = site(cluster, "", &proxy);
+    project.write("../known_hosts", "");
+    let mut client = Client::start(&project, json!({ "prompts": true }));
+    client.answers = vec!["yes".to_owned()];
+    assert_eq!(client.run(json!({}))["state"], "done");
+    let fingerprint = shell(&cluster.folder, "ssh-keygen -lf ssh/host_ed25519.pub | cut -d' ' -f2");
+    let prompt = &prompts(&client)[0];
+    assert!(
+        prompt["kind"] == "confirm"
+            && prompt["message"].as_str().unwrap().contains(fingerprint.trim())
+    );
+    assert_eq!(project.record().unwrap()["needsAPerson"], false);
+
+    let other =
+        shell(project.home.path(), "ssh-keygen -q -t ed25519 -N '' -f other; cat other.pub");
+    project.write("../known_hosts", &format!("[127.0.0.1]:{} {other}", node.port));
+    project.append("../ssh_config", "StrictHostKeyChecking no\n");
+    project.heatline(LOG_IN).exits(1).says(&["HAS CHANGED"]);
+    use_transport(&project, "builtin");
+    project.heatline(LOG_IN).exits(1).says(&["ProxyCommand"]);
+}
+
+#[test]
+fn a_host_certificate_takes_the_systems_ssh() {
+    let (cluster, keys) = (cluster!(), tempfile::tempdir().unwrap());
+    let authority = shell(
+        keys.path(),
+        "for key in ca host; do ssh-keygen -q -t ecdsa -N '' -f $key; done
+        ssh-keygen -q -s ca -I test -h -n 127.0.0.1 host.pub; cat ca.pub",
+    );
+    let lines =
+        format!("HostKey {0}/host\nHostCertificate {0}/host-cert.pub", keys.path().display());
+    let (project, _node) =
+        site(cluster, &lines, "HostKeyAlgorithms ecdsa-sha2-nistp256-cert-v01@openssh.com");
+    project.write("../known_hosts", &format!("@cert-authority * {authority}"));
+    project.json(LOG_IN);
 }
 
 #[test]

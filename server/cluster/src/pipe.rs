@@ -4,11 +4,13 @@ use std::io::{Read, Write};
 use std::process::{Command, Stdio};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
+use std::time::Duration;
 
-/// What comes out of a pipe. The channel closes when the pipe does.
+/// What comes out of a pipe.
 pub(crate) enum Received {
     Output(Vec<u8>),
     Diagnostics(Vec<u8>),
+    Closed,
 }
 
 /// The end of a pipe that commands go into. Dropping it ends the far side.
@@ -51,24 +53,27 @@ impl Pipe {
             thread::spawn(move || queue.iter().try_for_each(|bytes| stdin.write_all(&bytes)));
         }
         if let Some((stdout, stderr)) = child.stdout.take().zip(child.stderr.take()) {
-            forward(stderr, received.clone(), Received::Diagnostics);
-            forward(stdout, received, Received::Output);
+            let (diagnostics, (ended, end)) = (received.clone(), mpsc::channel());
+            thread::spawn(move || {
+                forward(stderr, &diagnostics, Received::Diagnostics);
+                ended.send(())
+            });
+            thread::spawn(move || {
+                forward(stdout, &received, Received::Output);
+                // The proxy of a shared login keeps standard error open long after ssh has ended.
+                let _ = end.recv_timeout(Duration::from_millis(500));
+                received.send(Received::Closed)
+            });
         }
         Ok(Self { input: Box::new(ProcessInput { bytes, child }), output })
     }
 }
 
-fn forward(
-    mut stream: impl Read + Send + 'static,
-    to: Sender<Received>,
-    kind: fn(Vec<u8>) -> Received,
-) {
-    thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
-        while let Ok(length @ 1..) = stream.read(&mut buffer) {
-            if to.send(kind(buffer[..length].to_vec())).is_err() {
-                break;
-            }
+fn forward(mut stream: impl Read, to: &Sender<Received>, kind: fn(Vec<u8>) -> Received) {
+    let mut buffer = vec![0; 1 << 16];
+    while let Ok(length @ 1..) = stream.read(&mut buffer) {
+        if to.send(kind(buffer[..length].to_vec())).is_err() {
+            break;
         }
-    });
+    }
 }

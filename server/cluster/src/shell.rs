@@ -23,7 +23,7 @@ pub(crate) fn bootstrap_command() -> String {
     format!("exec bash --noprofile -lc '{WAIT_FOR_SCRIPT}'")
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Reply {
     pub status: i32,
     pub stdout: Vec<u8>,
@@ -90,33 +90,31 @@ impl Shell {
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut bash, 0);
         let pipe = Pipe::to_process(&mut bash).map_err(Error::local("start", "bash".as_ref()))?;
-        Self::over(pipe, "this machine", false, LONGEST_SILENCE)
+        Self::over(pipe, "this machine", false, &mut |_| ())
     }
 
-    /// `patience` is how long the shell may take to start, a login by the system's ssh included.
+    /// Until the shell has started, `meanwhile` is called at each pause with the diagnostics so far.
     pub(crate) fn over(
         pipe: Pipe,
         host: &str,
         login: bool,
-        patience: Duration,
+        meanwhile: &mut dyn FnMut(&mut Vec<u8>),
     ) -> Result<Self, Error> {
+        const PAUSE: Duration = Duration::from_millis(40);
         // A start-up file that reads standard input gets these instead of the script.
         pipe.input.send(b"\n\n\n\n".to_vec());
-        let (mut greeting, mut last_words) = (Vec::new(), Vec::new());
-        let deadline = Instant::now() + patience;
+        let (mut greeting, mut last_words, mut waited) = (Vec::new(), Vec::new(), Duration::ZERO);
         while memmem::find(&greeting, READY.as_bytes()).is_none() {
-            match pipe.output.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            match pipe.output.recv_timeout(PAUSE) {
                 Ok(Received::Output(bytes)) => greeting.extend(bytes),
                 Ok(Received::Diagnostics(bytes)) => keep_tail(&mut last_words, &bytes),
-                Err(_) => {
+                Err(RecvTimeoutError::Timeout) if waited < LONGEST_SILENCE => {
+                    waited += PAUSE;
+                    meanwhile(&mut last_words);
+                }
+                Ok(Received::Closed) | Err(_) => {
                     keep_tail(&mut last_words, &greeting);
-                    let words = String::from_utf8_lossy(&last_words);
-                    return Err(match words.trim() {
-                        "" => Error::Connection(format!(
-                            "the connection to {host} was lost before its shell started"
-                        )),
-                        words => Error::Login(format!("cannot start bash on {host}: {words}")),
-                    });
+                    return Err(never_started(host, String::from_utf8_lossy(&last_words).trim()));
                 }
             }
         }
@@ -217,6 +215,30 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// Tells a network's failure, which may pass, from a refusal, which must not be tried again.
+fn never_started(host: &str, words: &str) -> Error {
+    let says = |signs: &[&str]| signs.iter().any(|sign| words.contains(sign));
+    let network = [
+        "connect to host",
+        "Could not resolve",
+        "onnection closed",
+        "Connection reset",
+        "closed by remote host",
+        "timed out",
+        "not responding",
+        "Broken pipe",
+    ];
+    if says(&["Permission denied (", "Host key verification", "authentication failures"]) {
+        Error::Login(format!("cannot log in to {host}: {words}"))
+    } else if words.is_empty() {
+        Error::Connection(format!("the connection to {host} was lost before its shell started"))
+    } else if says(&network) {
+        Error::Connection(format!("cannot reach {host}: {words}"))
+    } else {
+        Error::Login(format!("cannot start bash on {host}: {words}"))
+    }
+}
+
 fn random_word() -> String {
     format!("{:032x}", fastrand::u128(..))
 }
@@ -232,6 +254,7 @@ fn read_replies(output: &Receiver<Received>, state: &Weak<Mutex<State>>) {
         let Some(state) = state.upgrade() else { return };
         let mut state = lock(&state);
         match received {
+            Received::Closed => break,
             Received::Diagnostics(bytes) => keep_tail(&mut state.last_words, &bytes),
             Received::Output(bytes) => {
                 state.last_heard = Instant::now();

@@ -23,8 +23,8 @@ pub trait User: Sync {
     /// `None` if the user declined or cannot be asked.
     fn ask(&self, prompt: Prompt) -> Option<String>;
     fn tell(&self, event: Event);
-    /// Whether the system's ssh may prompt on the terminal by itself.
-    fn has_terminal(&self) -> bool;
+    /// Whether anybody is there to be asked.
+    fn can_answer(&self) -> bool;
 }
 
 #[derive(Clone, Copy)]

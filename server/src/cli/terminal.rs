@@ -171,7 +171,7 @@ impl Screen {
 
 impl User for Terminal {
     fn ask(&self, prompt: Prompt) -> Option<String> {
-        if !self.has_terminal() {
+        if !self.can_answer() {
             return None;
         }
         self.clear();
@@ -183,7 +183,10 @@ impl User for Terminal {
             return secret.ok();
         }
         let confirms = prompt.kind == PromptKind::Confirm;
-        eprint!("{question}{} ", if confirms { " (yes/no)" } else { "" });
+        eprint!(
+            "{question}{} ",
+            if confirms && !question.contains("(yes/no") { " (yes/no)" } else { "" }
+        );
         let answer = Term::stderr().read_line().ok()?;
         Some(if confirms && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str()) {
             "yes".to_owned()
@@ -198,7 +201,7 @@ impl User for Terminal {
             screen.show_run(run);
         } else if let Some(progress) = event.progress {
             screen.show_progress(progress);
-        } else if screen.quiet {
+        } else if screen.quiet && !event.run.is_empty() {
         } else if let Some(output) = event.output {
             screen.write(&output.text);
         } else if let Some(note) = event.note {
@@ -209,7 +212,7 @@ impl User for Terminal {
         }
     }
 
-    fn has_terminal(&self) -> bool {
+    fn can_answer(&self) -> bool {
         std::io::stderr().is_terminal() && std::io::stdin().is_terminal()
     }
 }

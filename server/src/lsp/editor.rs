@@ -164,6 +164,10 @@ impl User for Editor<'_> {
 
     fn tell(&self, event: Event) {
         let server = self.server;
+        // A login's notice belongs to no run, and the user must see it now.
+        if let Some(notice) = event.warning.as_ref().filter(|_| event.run.is_empty()) {
+            return server.wait(server.client.show_message(MessageType::WARNING, notice));
+        }
         let report = |message, percentage| {
             WorkDoneProgress::Report(WorkDoneProgressReport {
                 message: Some(message),
@@ -195,7 +199,7 @@ impl User for Editor<'_> {
         })));
     }
 
-    fn has_terminal(&self) -> bool {
-        false
+    fn can_answer(&self) -> bool {
+        true
     }
 }

@@ -18,6 +18,8 @@ macro_rules! cluster {
     };
 }
 
+pub(crate) const CODE_SECRET: &str = "3132333435363738393031323334353637383930";
+
 pub(crate) struct Cluster {
     pub folder: PathBuf,
     /// It takes the cluster down when its input closes, however the tests end.
@@ -78,6 +80,31 @@ impl Cluster {
 
     /// Another sshd for the same account, with a home of its own and these lines first in its configuration.
     pub(crate) fn login_node(&self, folder: &Path, lines: &str) -> LoginNode {
+        self.start_sshd(folder, lines, Command::new("/usr/sbin/sshd"))
+    }
+
+    /// The same, where the account's password is a one-time code from [`CODE_SECRET`].
+    pub(crate) fn login_node_with_codes(&self, folder: &Path, lines: &str) -> Option<LoginNode> {
+        if !self.folder.join("ssh/otp_secret").exists() {
+            // Says that the test is skipped, or fails it where none may be.
+            have(&["libpam-wrapper and libpam-oath"]);
+            return None;
+        }
+        shell(
+            folder,
+            &format!(
+                r#"mkdir pam; echo "HOTP $(id -un) - {CODE_SECRET}" >codes; printf 'Choose:\n1. Push to phone\n' >menu
+                printf '%s\n' "auth optional pam_echo.so file=$PWD/menu" "auth required pam_oath.so usersfile=$PWD/codes" \
+                    {{account,session}}' required pam_permit.so' >pam/sshd"#
+            ),
+        );
+        let mut sshd = Command::new("/usr/sbin/sshd");
+        sshd.envs([("LD_PRELOAD", "libpam_wrapper.so"), ("PAM_WRAPPER", "1")]);
+        sshd.env("PAM_WRAPPER_SERVICE_DIR", folder.join("pam"));
+        Some(self.start_sshd(folder, &format!("{lines}\nUsePAM yes\nPermitRootLogin yes"), sshd))
+    }
+
+    fn start_sshd(&self, folder: &Path, lines: &str, mut sshd: Command) -> LoginNode {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let home = folder.join("home");
         std::fs::create_dir_all(&home).unwrap();
@@ -100,13 +127,11 @@ impl Cluster {
             ),
         )
         .unwrap();
-        let sshd = Command::new("/usr/sbin/sshd")
-            .args(["-D", "-E", "/dev/null", "-f"])
-            .arg(&config)
-            .spawn()
-            .unwrap();
+        let log = config.with_extension("log");
+        sshd.args(["-D", "-e", "-o", "LogLevel=VERBOSE", "-f"]).arg(&config);
+        let sshd = sshd.stderr(std::fs::File::create(&log).unwrap()).spawn().unwrap();
         eventually("sshd", || std::net::TcpStream::connect(("127.0.0.1", port)).ok());
-        LoginNode { port, home, sshd }
+        LoginNode { port, home, log, sshd }
     }
 
     pub(crate) fn host_key(&self) -> String {
@@ -117,15 +142,24 @@ impl Cluster {
 pub(crate) struct LoginNode {
     pub port: u16,
     pub home: PathBuf,
+    log: PathBuf,
     sshd: Child,
 }
 
 impl LoginNode {
+    pub(crate) fn log(&self) -> String {
+        std::fs::read_to_string(&self.log).unwrap()
+    }
+
     /// Ends this sshd's sessions, as a broken network would.
     pub(crate) fn drop_connections(&self) {
         shell(
             Path::new("/"),
-            &format!("kill -KILL $(cat /proc/{0}/task/{0}/children)", self.sshd.id()),
+            // For an ordinary user, a session's socket is held by a grandchild.
+            &format!(
+                "for child in $(pgrep -P {}); do kill -KILL $child $(pgrep -x -P $child sshd); done",
+                self.sshd.id()
+            ),
         );
     }
 }

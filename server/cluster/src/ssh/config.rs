@@ -3,11 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use super::{Destination, expand_home};
+use super::{Destination, expand_home, known_hosts};
 use crate::Error;
 
 #[derive(Debug, Default, PartialEq)]
 pub(super) struct Settings {
+    /// The name that the user knows the host by.
+    pub host: String,
     pub address: String,
     pub port: u16,
     pub user: String,
@@ -20,8 +22,26 @@ pub(super) struct Settings {
     pub host_key_alias: Option<String>,
     pub unknown_key: UnknownKey,
     pub timeout_seconds: Option<u64>,
+    /// Between signs of life, which also keep firewalls from dropping a login that is idle all day.
+    pub alive_seconds: u32,
+    alive_count: u32,
+    jumps: Vec<String>,
+    pub has_control_path: bool,
+    /// A login stays open for later commands.
+    pub persists: bool,
+    pub allows_kerberos: bool,
     /// An option in force that ssh2 cannot follow.
-    pub needs_openssh: Option<&'static str>,
+    pub foreign_option: Option<&'static str>,
+}
+
+impl Settings {
+    pub(super) fn longest_silence_seconds(&self) -> u32 {
+        self.alive_seconds.max(2).saturating_mul(self.alive_count.max(1).saturating_add(1))
+    }
+
+    pub(super) fn known_name(&self) -> String {
+        self.host_key_alias.clone().unwrap_or_else(|| known_hosts::name(&self.address, self.port))
+    }
 }
 
 #[derive(Debug, Default, PartialEq)]
@@ -53,7 +73,43 @@ pub(super) fn ssh_command(destination: &Destination) -> Command {
     ssh
 }
 
-pub(super) fn resolve(destination: &Destination) -> Result<Settings, Error> {
+/// The jump hosts in the order of travel, and then the destination.
+pub(super) fn route(destination: &Destination) -> Result<Vec<Settings>, Error> {
+    const MOST_JUMPS: usize = 16;
+    let mut route = vec![resolve(destination)?];
+    // As in ssh, only the first of a list of jump hosts may have jump hosts of its own.
+    while !route[0].jumps.is_empty() {
+        if route.len() > MOST_JUMPS {
+            return Err(Error::Login(format!(
+                "the ProxyJump lines for {} lead in a ring; set `ProxyJump none` for the first jump host",
+                destination.host
+            )));
+        }
+        let hops = route[0].jumps.iter().map(|jump| resolve(&jump_host(jump, destination)));
+        let hops: Vec<Settings> = hops.collect::<Result<_, _>>()?;
+        route.splice(..0, hops);
+    }
+    Ok(route)
+}
+
+/// `[ssh://][user@]host[:port]`, with an IPv6 address in brackets.
+fn jump_host(text: &str, destination: &Destination) -> Destination {
+    let text = text.trim_start_matches("ssh://");
+    let (user, rest) =
+        text.rsplit_once('@').map_or((None, text), |(user, rest)| (Some(user), rest));
+    let with_port =
+        rest.rsplit_once(':').and_then(|(host, port)| Some((host, Some(port.parse().ok()?))));
+    let (host, port) = with_port.unwrap_or((rest, None));
+    Destination {
+        host: host.trim_matches(['[', ']']).to_owned(),
+        config: destination.config.clone(),
+        user: user.map(str::to_owned),
+        port,
+        ..Destination::default()
+    }
+}
+
+fn resolve(destination: &Destination) -> Result<Settings, Error> {
     let output = ssh_command(destination)
         .args(["-G", "--", &destination.host])
         .stdin(Stdio::null())
@@ -69,7 +125,10 @@ pub(super) fn resolve(destination: &Destination) -> Result<Settings, Error> {
             words.trim()
         )));
     }
-    Ok(parse(&String::from_utf8_lossy(&output.stdout)))
+    Ok(Settings {
+        host: destination.host.clone(),
+        ..parse(&String::from_utf8_lossy(&output.stdout))
+    })
 }
 
 fn parse(text: &str) -> Settings {
@@ -90,7 +149,10 @@ fn parse(text: &str) -> Settings {
             &tokens.iter().fold(text.to_owned(), |text, (token, value)| text.replace(token, value)),
         )
     };
+    let is_on = |key| one(key).is_some_and(|value| !["no", "false"].contains(&value));
+    let number = |key| one(key).and_then(|number| number.parse::<u32>().ok());
     Settings {
+        host: String::new(),
         address: address.to_owned(),
         port: port.parse().unwrap_or(22),
         user: user.to_owned(),
@@ -121,9 +183,28 @@ fn parse(text: &str) -> Settings {
         timeout_seconds: one("connecttimeout")
             .and_then(|seconds| seconds.parse().ok())
             .filter(|seconds| *seconds > 0),
-        needs_openssh: [("proxyjump", "ProxyJump"), ("proxycommand", "ProxyCommand")]
-            .into_iter()
-            .find_map(|(key, option)| one(key).map(|_| option)),
+        alive_seconds: number("serveraliveinterval").filter(|seconds| *seconds > 0).unwrap_or(30),
+        alive_count: number("serveralivecountmax").unwrap_or(3),
+        jumps: one("proxyjump")
+            .iter()
+            .flat_map(|list| list.split(','))
+            .map(str::to_owned)
+            .collect(),
+        has_control_path: is_on("controlpath"),
+        persists: is_on("controlpath") && is_on("controlmaster") && is_on("controlpersist"),
+        allows_kerberos: is_on("gssapiauthentication"),
+        foreign_option: [
+            ("proxycommand", "ProxyCommand"),
+            ("pkcs11provider", "PKCS11Provider"),
+            ("gssapidelegatecredentials", "GSSAPIDelegateCredentials"),
+            ("hostbasedauthentication", "HostbasedAuthentication"),
+            ("knownhostscommand", "KnownHostsCommand"),
+            ("revokedhostkeys", "RevokedHostKeys"),
+            ("bindaddress", "BindAddress"),
+            ("bindinterface", "BindInterface"),
+        ]
+        .into_iter()
+        .find_map(|(key, option)| is_on(key).then_some(option)),
     }
 }
 
@@ -199,6 +280,19 @@ mod tests {
             [Path::new("/home/A B/known"), Path::new("/home/A B/more")]
         );
         assert_eq!(settings.identities, [Path::new("/k/u@h")]);
+    }
+
+    #[test]
+    fn a_jump_host_may_have_a_user_and_a_port() {
+        for (text, user, host, port) in [
+            ("gate", None, "gate", None),
+            ("ssh://me@site@gate:2200", Some("me@site"), "gate", Some(2200)),
+            ("[::1]:2200", None, "::1", Some(2200)),
+            ("me@[::1]", Some("me"), "::1", None),
+        ] {
+            let jump = jump_host(text, &Destination::default());
+            assert_eq!((jump.user.as_deref(), &*jump.host, jump.port), (user, host, port));
+        }
     }
 
     #[test]

@@ -13,7 +13,7 @@ pub(super) struct KnownHost {
     keys: Vec<Entry>,
     revoked: Vec<Entry>,
     /// A certificate authority vouches for the host.
-    pub has_authority: bool,
+    has_authority: bool,
 }
 
 struct Entry {
@@ -69,6 +69,10 @@ impl KnownHost {
                 Some(_) => {}
             }
         }
+    }
+
+    pub(super) fn only_by_certificate(&self) -> bool {
+        self.has_authority && self.keys.is_empty()
     }
 
     /// The algorithms to offer, the known ones first. Another kind of key would look like a change.

@@ -1,39 +1,46 @@
 //! An ssh2 session: the connection, the host's key, and the user's proof.
 
-use std::cell::Cell;
-use std::net::{TcpStream, ToSocketAddrs};
-use std::path::{Path, PathBuf};
+use std::cell::{Cell, RefCell};
+use std::net::{Shutdown, TcpStream, ToSocketAddrs};
+use std::path::Path;
 use std::time::Duration;
 
 use base64::Engine;
-use base64::prelude::{BASE64_STANDARD, BASE64_STANDARD_NO_PAD};
+use base64::prelude::BASE64_STANDARD_NO_PAD;
 use ssh2::{ErrorCode, HashType, KeyboardInteractivePrompt, MethodType, Session};
 
+use super::channel::Link;
 use super::config::{Agent, Settings, UnknownKey};
+use super::keys::{certificates, is_encrypted, public_half};
 use super::known_hosts::{self, KnownHost, Verdict};
 use super::{Asking, Person};
 use crate::Error;
 
 const TRIES: usize = 3;
 /// Long enough for a push to a phone to be answered.
-const LOGIN_TIMEOUT_MS: u32 = 120_000;
+const ANSWER_TIMEOUT_MS: u32 = 300_000;
+const REFUSED: ErrorCode = ErrorCode::Session(-18);
 const KEY_FILE_ERROR: ErrorCode = ErrorCode::Session(-16);
 
-/// The session, a handle on its socket, and whether the user was asked anything.
-pub(super) fn log_in(
-    host: &str,
-    settings: &Settings,
-    person: &dyn Person,
-) -> Result<(Session, TcpStream, bool), Error> {
-    let Settings { address, port, .. } = settings;
+/// Logs in to a host, through the one before it if there is one. Also answers whether that took a person.
+pub(super) fn log_in<'a>(
+    settings: &'a Settings,
+    through: Option<Link>,
+    person: Option<&dyn Person>,
+) -> Result<(Link<'a>, bool), Error> {
+    let Settings { host, address, port, .. } = settings;
+    let way =
+        through.as_ref().map(|link| format!(" through {}", link.settings.host)).unwrap_or_default();
     let unreachable = |cause: std::io::Error| {
         Error::Connection(format!(
-            "cannot reach {host} ({address}, port {port}): {cause}. Check the name, and that `ssh {host}` works"
+            "cannot reach {host} ({address}, port {port}){way}: {cause}. Check the name, and that `ssh {host}` works"
         ))
     };
     let timeout = Duration::from_secs(settings.timeout_seconds.unwrap_or(30));
-    let socket = dial(address, *port, timeout).map_err(unreachable)?;
-    let name = settings.host_key_alias.clone().unwrap_or_else(|| known_hosts::name(address, *port));
+    let socket =
+        through.map_or_else(|| dial(address, *port, timeout), |link| link.tunnel(settings));
+    let socket = socket.map_err(unreachable)?;
+    let name = settings.known_name();
     let known = KnownHost::read(&settings.known_hosts, &name);
     let handshake = || -> std::io::Result<Session> {
         let mut session = Session::new()?;
@@ -41,19 +48,29 @@ pub(super) fn log_in(
         session.set_timeout(timeout.as_millis() as u32);
         session.method_pref(MethodType::HostKey, &known.algorithms())?;
         session.handshake()?;
-        session.set_timeout(LOGIN_TIMEOUT_MS);
+        session.set_timeout(settings.longest_silence_seconds().saturating_mul(1000));
         Ok(session)
     };
-    let session = handshake().map_err(unreachable)?;
-    let attempt = Attempt { host, settings, person, session: &session, asked: Cell::new(false) };
+    let link = Link { session: handshake().map_err(unreachable)?, socket, settings };
+    let Link { session, socket, .. } = &link;
+    let (asked, offered, refusals) = Default::default();
+    let attempt = Attempt { host, settings, person, session, socket, asked, offered, refusals };
     attempt.check_host_key(&known, &name).map_err(Error::Login)?;
     attempt.asked.set(false);
-    attempt.authenticate().map_err(|problem| match attempt.methods().is_empty() && !attempt.asked.get() {
-        true => Error::Connection(format!("the connection to {host} was closed during the login. Check that `ssh {host}` works")),
+    // A server also hangs up after a few refusals, and must then be left alone.
+    let was_cut = || {
+        attempt.offered.borrow().is_empty()
+            && !attempt.asked.get()
+            && attempt.refusals.get() < TRIES
+    };
+    attempt.authenticate().map_err(|problem| match was_cut() {
+        true => Error::Connection(format!(
+            "the connection to {host} was closed during the login. Check that `ssh {host}` works"
+        )),
         false => Error::Login(problem),
     })?;
     let asked = attempt.asked.get();
-    Ok((session, socket, asked))
+    Ok((link, asked))
 }
 
 fn dial(address: &str, port: u16, timeout: Duration) -> std::io::Result<TcpStream> {
@@ -67,15 +84,19 @@ fn dial(address: &str, port: u16, timeout: Duration) -> std::io::Result<TcpStrea
 struct Attempt<'a> {
     host: &'a str,
     settings: &'a Settings,
-    person: &'a dyn Person,
+    person: Option<&'a dyn Person>,
     session: &'a Session,
+    socket: &'a TcpStream,
     asked: Cell<bool>,
+    /// The methods that the server last said it accepts; none once it has gone.
+    offered: RefCell<String>,
+    refusals: Cell<usize>,
 }
 
 impl Attempt<'_> {
     fn ask(&self, asking: Asking, question: &str) -> Option<String> {
         self.asked.set(true);
-        self.person.ask(self.host, asking, question)
+        self.person?.ask(self.host, asking, question)
     }
 
     fn check_host_key(&self, known: &KnownHost, name: &str) -> Result<(), String> {
@@ -98,11 +119,6 @@ impl Attempt<'_> {
                      may be in between. If the site has announced a new key, remove that line"
                 ));
             }
-            Verdict::Unknown if known.has_authority => {
-                return Err(format!(
-                    "{host} is known by a host certificate; set transport = \"openssh\" for its target"
-                ));
-            }
             Verdict::Unknown => {}
         }
         let question = format!("{host} is not a known host. Its key is {shown}.\nTrust it?");
@@ -122,18 +138,33 @@ impl Attempt<'_> {
             .map_err(|cause| format!("cannot add {host} to {}: {cause}", file.display()))
     }
 
-    /// The methods that the server now accepts. A first factor that succeeded comes back as an
-    /// error, and shows only in this list changing.
-    fn methods(&self) -> String {
-        self.session.auth_methods(&self.settings.user).unwrap_or_default().to_owned()
+    /// Whether the last proof was accepted. A first factor that succeeded comes back as an error, and
+    /// shows only in the server's list of methods changing. Asking for that counts as a failed attempt.
+    fn moved_on(&self) -> bool {
+        if self.session.authenticated() {
+            return true;
+        }
+        let methods = self.session.auth_methods(&self.settings.user).unwrap_or_default();
+        if methods.is_empty() && !self.session.authenticated() {
+            // Each further call would wait as long again for a server that is frozen.
+            let _ = self.socket.shutdown(Shutdown::Both);
+        }
+        self.offered.replace(methods.to_owned()) != methods && !methods.is_empty()
+    }
+
+    fn key_was_accepted(&self, outcome: Result<(), ssh2::Error>) -> bool {
+        let was_refused = outcome.is_err_and(|error| error.code() == REFUSED);
+        self.refusals.update(|refusals| refusals + usize::from(was_refused));
+        !was_refused && self.moved_on()
     }
 
     fn authenticate(&self) -> Result<(), String> {
         let (user, session) = (&self.settings.user, self.session);
         let mut problems = Vec::new();
-        let mut methods = self.methods();
         let mut untried = vec!["publickey", "keyboard-interactive", "password"];
+        self.moved_on();
         while !session.authenticated() {
+            let methods = self.offered.borrow().clone();
             let Some(next) = untried
                 .iter()
                 .position(|method| methods.split(',').any(|offered| offered == *method))
@@ -147,50 +178,53 @@ impl Attempt<'_> {
                     }
                 ));
             };
-            let moved_on = || session.authenticated() || self.methods() != methods;
             let outcome = match untried.remove(next) {
-                "publickey" => self.try_keys(&moved_on),
-                "keyboard-interactive" => self.try_answers(&moved_on, || {
+                "publickey" => self.try_keys(),
+                "keyboard-interactive" => self.try_answers(|| {
                     let mut dialogue = Dialogue { attempt: self, declined: false };
                     let _ = session.userauth_keyboard_interactive(user, &mut dialogue);
                     (!dialogue.declined).then_some(())
                 }),
-                _ => self.try_answers(&moved_on, || {
+                _ => self.try_answers(|| {
                     let password =
                         self.ask(Asking::Secret, &format!("Password for {user}@{}:", self.host))?;
                     let _ = session.userauth_password(user, &password);
                     Some(())
                 }),
             };
-            problems.extend(outcome.err());
-            if !session.authenticated() {
-                methods = self.methods();
+            match outcome {
+                Ok(()) => problems.clear(),
+                Err(problem) => problems.push(problem),
             }
         }
         Ok(())
     }
 
-    fn try_answers(
-        &self,
-        moved_on: &dyn Fn() -> bool,
-        once: impl Fn() -> Option<()>,
-    ) -> Result<(), String> {
+    fn try_answers(&self, once: impl Fn() -> Option<()>) -> Result<(), String> {
+        const NONE_GIVEN: &str = "it asks for a password or code, and none was given";
+        // Merely beginning can send a push to a phone, with no prompt at all.
+        self.person.ok_or(NONE_GIVEN)?;
+        self.asked.set(true);
+        self.session.set_timeout(ANSWER_TIMEOUT_MS);
         for _ in 0..TRIES {
-            once().ok_or("it asks for a password or code, and none was given")?;
-            if moved_on() {
+            once().ok_or(NONE_GIVEN)?;
+            if self.moved_on() {
                 return Ok(());
+            }
+            if self.offered.borrow().is_empty() {
+                break;
             }
         }
         Err("it refused the password or code".to_owned())
     }
 
-    fn try_keys(&self, moved_on: &dyn Fn() -> bool) -> Result<(), String> {
-        if self.try_agent(moved_on).is_some() {
+    fn try_keys(&self) -> Result<(), String> {
+        if self.try_agent().is_some() {
             return Ok(());
         }
         let mut problems = Vec::new();
         for key in self.settings.identities.iter().filter(|key| key.is_file()) {
-            match self.try_key_file(key, moved_on) {
+            match self.try_key_file(key) {
                 Ok(()) => return Ok(()),
                 Err(problem) => problems.push(format!("the key {} {problem}", key.display())),
             }
@@ -203,7 +237,7 @@ impl Attempt<'_> {
     }
 
     /// ssh2's own loop over the agent fails when the right key is not the first.
-    fn try_agent(&self, moved_on: &dyn Fn() -> bool) -> Option<()> {
+    fn try_agent(&self) -> Option<()> {
         let mut agent = self.session.agent().ok()?;
         match &self.settings.agent {
             Agent::None => return None,
@@ -211,8 +245,10 @@ impl Attempt<'_> {
             Agent::Default => {}
         }
         agent.connect().and_then(|()| agent.list_identities()).ok()?;
-        let named: Vec<Vec<u8>> =
-            self.settings.identities.iter().filter_map(|key| public_half(key)).collect();
+        let files = self.settings.identities.iter();
+        let files =
+            files.flat_map(|key| certificates(self.settings, key).into_iter().chain([key.clone()]));
+        let named: Vec<Vec<u8>> = files.filter_map(|file| public_half(&file)).collect();
         let mut identities = agent.identities().ok()?;
         identities.retain(|identity| {
             !self.settings.identities_only || named.iter().any(|key| key == identity.blob())
@@ -221,16 +257,14 @@ impl Attempt<'_> {
         identities.sort_by_key(|identity| !named.iter().any(|key| key == identity.blob()));
         identities
             .iter()
-            .any(|identity| agent.userauth(&self.settings.user, identity).is_ok() || moved_on())
+            .any(|identity| self.key_was_accepted(agent.userauth(&self.settings.user, identity)))
             .then_some(())
     }
 
-    fn try_key_file(&self, key: &Path, moved_on: &dyn Fn() -> bool) -> Result<(), &'static str> {
-        let beside = with_suffix(key, "-cert.pub");
-        let certificates =
-            self.settings.certificates.iter().chain([&beside]).filter(|file| file.is_file());
+    fn try_key_file(&self, key: &Path) -> Result<(), &'static str> {
+        let certificates = certificates(self.settings, key);
         let publics: Vec<Option<&Path>> =
-            certificates.map(|file| Some(file.as_path())).chain([None]).collect();
+            certificates.iter().map(|file| Some(file.as_path())).chain([None]).collect();
         let encrypted = is_encrypted(&std::fs::read_to_string(key).map_err(|_| "cannot be read")?);
         for _ in 0..TRIES {
             let question = format!("Passphrase for {}:", key.display());
@@ -249,8 +283,11 @@ impl Attempt<'_> {
                     passphrase.as_deref(),
                 ) {
                     Err(error) if error.code() == KEY_FILE_ERROR => unreadable = true,
-                    _ if moved_on() => return Ok(()),
-                    _ => {}
+                    outcome => {
+                        if self.key_was_accepted(outcome) {
+                            return Ok(());
+                        }
+                    }
                 }
             }
             match (unreadable, encrypted) {
@@ -279,31 +316,16 @@ impl KeyboardInteractivePrompt for Dialogue<'_> {
             self.declined |= answer.is_none();
             answer.unwrap_or_default()
         };
-        prompts.iter().map(&mut answer).collect()
+        let answers = prompts.iter().map(&mut answer).collect();
+        if self.declined {
+            // An empty answer would count against the account.
+            let _ = self.attempt.socket.shutdown(Shutdown::Both);
+        } else if let Some(person) = self.attempt.person.filter(|_| prompts.is_empty()) {
+            let notice = format!("{title}\n{instructions}");
+            if !notice.trim().is_empty() {
+                person.notify(self.attempt.host, notice.trim());
+            }
+        }
+        answers
     }
-}
-
-fn with_suffix(path: &Path, suffix: &str) -> PathBuf {
-    let mut name = path.as_os_str().to_owned();
-    name.push(suffix);
-    name.into()
-}
-
-/// An identity may be named by its public file alone, where the agent holds the rest.
-fn public_half(key: &Path) -> Option<Vec<u8>> {
-    let text = std::fs::read_to_string(with_suffix(key, ".pub"))
-        .or_else(|_| std::fs::read_to_string(key))
-        .ok()?;
-    BASE64_STANDARD.decode(text.split_whitespace().nth(1)?).ok()
-}
-
-/// ssh2 calls a key with a missing passphrase an "unsupported format", so this is asked first.
-fn is_encrypted(key: &str) -> bool {
-    let body: String =
-        key.lines().filter(|line| !line.starts_with("-----")).map(str::trim).collect();
-    let body = BASE64_STANDARD.decode(body).unwrap_or_default();
-    key.contains("ENCRYPTED")
-        || body
-            .strip_prefix(b"openssh-key-v1\0")
-            .is_some_and(|rest| !rest.starts_with(b"\0\0\0\x04none"))
 }

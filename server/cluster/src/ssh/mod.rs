@@ -1,18 +1,21 @@
 //! Logging in: through ssh2, or through the system's ssh where only it can reach the host.
 
+mod askpass;
 mod channel;
 mod config;
+mod keys;
 mod known_hosts;
 mod login;
+mod openssh;
 
 use std::path::PathBuf;
-use std::time::Duration;
 
+pub use askpass::relay_prompt;
 pub use config::aliases;
 
-use crate::pipe::Pipe;
 use crate::shell::bootstrap_command;
 use crate::{Error, Shell};
+use config::Settings;
 
 /// A host as the user named it. What is absent comes from the SSH configuration.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -44,54 +47,69 @@ pub enum Asking {
 pub trait Person: Sync {
     /// `None` if the user declined or cannot be asked. A confirmation is "yes".
     fn ask(&self, host: &str, asking: Asking, question: &str) -> Option<String>;
-    /// Whether the system's ssh may prompt on the terminal by itself.
-    fn has_terminal(&self) -> bool;
+    /// Shows what needs no answer, such as a request to touch a hardware key.
+    fn notify(&self, host: &str, notice: &str);
 }
 
 pub struct Login {
     pub shell: Shell,
     /// Repeating such a login unasked would send pushes to a phone, and can lock an account.
     pub needed_a_person: bool,
+    /// Why the system's ssh was used, if it was.
+    pub openssh_for: Option<&'static str>,
 }
 
-pub fn connect(destination: &Destination, person: &dyn Person) -> Result<Login, Error> {
-    let settings = config::resolve(destination)?;
-    let host = &destination.host;
-    let use_openssh = match (destination.transport, settings.needs_openssh) {
-        (Transport::Builtin, Some(option)) => {
+/// With no person, no password or code is even asked for.
+pub fn connect(destination: &Destination, person: Option<&dyn Person>) -> Result<Login, Error> {
+    let route = config::route(destination)?;
+    let need = route.iter().find_map(openssh::needed_for);
+    let reason = match (destination.transport, need) {
+        (Transport::Builtin, Some(need)) => {
             return Err(Error::Login(format!(
-                "{host} uses {option}, which needs transport = \"openssh\" or \"auto\""
+                "{} uses {need}, which needs transport = \"openssh\" or \"auto\"",
+                destination.host
             )));
         }
-        (transport, option) => transport == Transport::OpenSsh || option.is_some(),
+        (Transport::Builtin, None) => None,
+        (Transport::OpenSsh, _) => Some("the target's `transport`"),
+        (Transport::Auto, _) => need.or_else(|| openssh::better_for(destination, &route)),
     };
-    if use_openssh {
-        let mut ssh = config::ssh_command(destination);
-        ssh.args([
-            "-T",
-            "-o",
-            "ClearAllForwardings=yes",
-            "-o",
-            "RemoteCommand=none",
-            "-o",
-            "ServerAliveInterval=30",
-        ]);
-        if !person.has_terminal() {
-            ssh.args(["-o", "BatchMode=yes"]);
+    let login = match reason.zip(route.last()) {
+        Some((reason, settings)) => openssh::log_in(destination, settings, person, reason),
+        None => log_in_builtin(&destination.host, &route, person),
+    };
+    login.map_err(|error| match error {
+        Error::Login(problem) => {
+            Error::Login(match route.iter().find_map(keys::expired_certificate) {
+                Some(expiry) => format!("{problem}\n{expiry}"),
+                None => problem,
+            })
         }
-        let pipe = Pipe::to_process(ssh.args(["--", host, &bootstrap_command()]));
-        let shell = Shell::over(
-            pipe.map_err(Error::local("start", "ssh".as_ref()))?,
-            host,
-            true,
-            Duration::from_secs(300),
-        )?;
-        return Ok(Login { shell, needed_a_person: true });
+        error => error,
+    })
+}
+
+fn log_in_builtin(
+    host: &str,
+    route: &[Settings],
+    person: Option<&dyn Person>,
+) -> Result<Login, Error> {
+    let (mut last, mut needed_a_person) = (None, false);
+    for settings in route {
+        let (link, asked) = login::log_in(settings, last, person)?;
+        last = Some(link);
+        needed_a_person |= asked;
     }
-    let (session, socket, needed_a_person) = login::log_in(host, &settings, person)?;
-    let pipe = channel::open(session, socket, &bootstrap_command())
+    let pipe = last
+        .ok_or(std::io::ErrorKind::NotFound.into())
+        .and_then(|link| link.run(&bootstrap_command()));
+    let pipe = pipe
         .map_err(|cause| Error::Connection(format!("cannot open a session on {host}: {cause}")))?;
-    Ok(Login { shell: Shell::over(pipe, host, true, Duration::from_secs(120))?, needed_a_person })
+    Ok(Login {
+        shell: Shell::over(pipe, host, true, &mut |_| ())?,
+        needed_a_person,
+        openssh_for: None,
+    })
 }
 
 /// A local path as users write it, with `~` for their home.

@@ -135,17 +135,16 @@ impl Driver<'_> {
 
     fn reconnect(&mut self, lost: String) -> Result<()> {
         let mut last = Error::Cluster(ClusterError::Connection(lost));
-        if self.login.needed_a_person || self.only_looks() {
+        if self.only_looks() {
             return Err(last);
         }
-        for seconds in RECONNECT_SECONDS {
-            self.reporter.warn(format!("{last}; trying again in {seconds} s"));
-            std::thread::sleep(Duration::from_secs(seconds));
-            match self
-                .session
-                .connections
-                .get(destination(&self.plan.target, self.session.project.root()), None)
-            {
+        let Session { project, connections, user } = self.session;
+        for pause in RECONNECT_SECONDS.map(Duration::from_secs) {
+            if !self.login.needed_a_person {
+                self.reporter.warn(format!("{last}; trying again in {} s", pause.as_secs()));
+                std::thread::sleep(pause);
+            }
+            match connections.renew(destination(&self.plan.target, project.root()), user, pause) {
                 Ok(login) => {
                     self.login = login;
                     return Ok(());

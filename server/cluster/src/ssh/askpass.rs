@@ -1,0 +1,102 @@
+//! The prompts of the system's ssh, relayed to whoever can ask the user.
+//!
+//! ssh starts this same program as its `SSH_ASKPASS`, which calls back over loopback. A token in its
+//! environment keeps other users of the machine out, and no answer touches a file or a command line.
+
+use std::io::{self, Read, Write};
+use std::net::{Ipv4Addr, Shutdown, TcpListener, TcpStream};
+use std::process::{Command, ExitCode};
+use std::time::Duration;
+
+use super::{Asking, Person};
+
+/// Holds the port and the token.
+const VARIABLE: &str = "HEATLINE_ASKPASS";
+const LONGEST_QUESTION: u64 = 64 << 10;
+
+pub(super) struct Relay {
+    listener: TcpListener,
+    token: String,
+    pub took_a_person: bool,
+    pub unanswered: Option<String>,
+}
+
+impl Relay {
+    pub(super) fn serve(ssh: &mut Command) -> io::Result<Self> {
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
+        listener.set_nonblocking(true)?;
+        let token = format!("{:016x}{:016x}", getrandom::u64()?, getrandom::u64()?);
+        ssh.env(VARIABLE, format!("{} {token}", listener.local_addr()?.port()));
+        ssh.env("SSH_ASKPASS", std::env::current_exe()?).env("SSH_ASKPASS_REQUIRE", "force");
+        // Before OpenSSH 8.4, only this makes ssh use the program.
+        ssh.env("DISPLAY", std::env::var_os("DISPLAY").unwrap_or("none".into()));
+        Ok(Self { listener, token, took_a_person: false, unanswered: None })
+    }
+
+    /// Deals with a prompt, if one waits. ssh prints a server's instructions apart from its question,
+    /// so what it has `said` goes first.
+    pub(super) fn attend(&mut self, host: &str, person: Option<&dyn Person>, said: &mut Vec<u8>) {
+        let Ok((mut caller, _)) = self.listener.accept() else { return };
+        let mut request = String::new();
+        let _ = caller.set_nonblocking(false);
+        let _ = caller.set_read_timeout(Some(Duration::from_secs(5)));
+        let _ = (&caller).take(LONGEST_QUESTION).read_to_string(&mut request);
+        let Some((kind, prompt)) =
+            request.strip_prefix(&self.token).and_then(|rest| rest.split_once('\n'))
+        else {
+            return;
+        };
+        let said = String::from_utf8_lossy(&std::mem::take(said)).into_owned();
+        let question = format!("{said}{prompt}").trim().to_owned();
+        let asking = match kind {
+            "none" => {
+                self.took_a_person = true;
+                person.inspect(|person| person.notify(host, &question));
+                let _ = caller.write_all(b"\n");
+                return;
+            }
+            "confirm" => Asking::Confirmation,
+            _ if prompt.contains("continue connecting (yes/no") => Asking::Confirmation,
+            _ => Asking::Secret,
+        };
+        // A host key is asked about only once.
+        self.took_a_person |= asking == Asking::Secret || kind == "confirm";
+        let answer = person.and_then(|person| person.ask(host, asking, &question));
+        match answer.filter(|answer| asking == Asking::Secret || answer == "yes") {
+            Some(answer) => drop(writeln!(caller, "{answer}")),
+            None => self.unanswered = Some(question),
+        }
+    }
+}
+
+/// Where ssh started this process to ask something, does that. A program that logs in calls this first.
+pub fn relay_prompt() -> Option<ExitCode> {
+    let address = std::env::var(VARIABLE).ok()?;
+    let (port, token) = address.split_once(' ')?;
+    #[cfg(unix)]
+    let asker = rustix::process::getppid();
+    let relay = || -> io::Result<Vec<u8>> {
+        let port = port.parse().map_err(io::Error::other)?;
+        let mut stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port))?;
+        let kind = std::env::var("SSH_ASKPASS_PROMPT").unwrap_or_default();
+        let prompt = std::env::args_os().nth(1).unwrap_or_default();
+        write!(stream, "{token}{kind}\n{}", prompt.to_string_lossy())?;
+        stream.shutdown(Shutdown::Write)?;
+        let mut answer = Vec::new();
+        stream.read_to_end(&mut answer).map(|_| answer)
+    };
+    match relay() {
+        Ok(answer) if !answer.is_empty() => {
+            Some(ExitCode::from(u8::from(io::stdout().write_all(&answer).is_err())))
+        }
+        Ok(_) => {
+            // ssh would go on with empty answers, each of which counts against the account.
+            #[cfg(unix)]
+            if let Some(ssh) = asker.filter(|_| asker == rustix::process::getppid()) {
+                let _ = rustix::process::kill_process(ssh, rustix::process::Signal::TERM);
+            }
+            Some(ExitCode::FAILURE)
+        }
+        Err(_) => Some(ExitCode::FAILURE),
+    }
+}
