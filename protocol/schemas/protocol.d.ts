@@ -108,6 +108,14 @@ export interface Launch {
   directives?: string[];
   /** The fewest seconds between two questions to the scheduler. */
   poll?: number;
+  /** "login" or "compute": where the program is built, in place of the target's choice. */
+  "build-on"?: string;
+  /** The time limit of a build on a compute node, as HH:MM:SS. The default is `time`. */
+  "build-time"?: string;
+  /** The id or name of a running salloc or qrsh job of yours to run in, rather than queue. */
+  allocation?: string;
+  /** How many finished runs to keep, in place of the target's number. */
+  keep?: number;
   /** Folders as a profile records them, each with the project's folder that it stands for. */
   "path-map"?: Record<string, string>;
   /** Options for TAU. */
@@ -259,7 +267,7 @@ export interface Target {
   "identity-file"?: string;
   /** "auto", "builtin" or "openssh" (the system's ssh). */
   transport?: string;
-  /** "slurm" or "none". Detected when absent, but never as "none". */
+  /** "slurm", "sge", "pjm", "pbs", "lsf" or "none". Detected when absent, but never as "none". */
   scheduler?: string;
   /** The folder on the target for builds and runs. Variables expand there. */
   dir?: string;
@@ -277,6 +285,16 @@ export interface Target {
   directives?: string[];
   /** The fewest seconds between two questions to the scheduler. */
   poll?: number;
+  /** Shell commands that replace the scheduler's own, by name. Each gets the arguments at its end, unless it places "$@" itself. */
+  commands?: Record<string, string>;
+  /** Grid Engine's parallel environment. Absent: one is chosen by its allocation rule. */
+  "parallel-environment"?: string;
+  /** Under PJM, stage the run in and its results out, where compute nodes do not see `dir`. */
+  staging?: boolean;
+  /** "login" (the default) or "compute": where programs are built. */
+  "build-on"?: string;
+  /** How many finished runs of each launch to keep, here and on the target. Absent: all. */
+  keep?: number;
 }
 
 /** Adds a launch to `heatline.toml`, which is created if need be. */
@@ -370,6 +388,143 @@ export interface Logs {
   /** What the job printed. */
   job: string;
 }
+
+/** Asks for a target's queues and the user's jobs. */
+export interface QueueParams {
+  /** The project. */
+  project?: string;
+  /** The target. It may be left out where only one has a scheduler. */
+  target?: string;
+  /** Fail rather than log in, as a refresh that the user did not ask for must. */
+  onlyIfConnected?: boolean;
+}
+
+/** What `heatline queue` prints. */
+export interface Cluster {
+  /** The target's name. */
+  target: string;
+  /** Its scheduler. */
+  scheduler: string;
+  /** When the scheduler was asked for the jobs, in RFC 3339. */
+  asked: string;
+  /** The fewest seconds after which a view should refresh itself. */
+  refresh: number;
+  /** All nodes, each counted once. */
+  nodes?: NodeCounts;
+  /** The queues, the default first. */
+  queues: QueueInfo[];
+  /** The user's unfinished jobs, whether or not heatline submitted them. */
+  jobs: JobInfo[];
+  /** What could not be found out. */
+  warnings: string[];
+}
+
+/** Nodes by what they are doing. */
+export interface NodeCounts {
+  /** With no job. */
+  free: number;
+  /** With any job. */
+  busy: number;
+  /** Down, drained or disabled. */
+  down: number;
+}
+
+/** A queue, partition or resource group. */
+export interface QueueInfo {
+  /** Its name. */
+  name: string;
+  /** Jobs that name no queue go here. */
+  isDefault: boolean;
+  /** It takes no jobs, or starts none. */
+  isClosed: boolean;
+  /** Its nodes, which other queues may share. */
+  nodes?: NodeCounts;
+  /** The longest time that a job may ask for. */
+  timeLimit?: number;
+  /** The most nodes that a job may ask for. */
+  maxNodes?: number;
+}
+
+/** One of the user's jobs. */
+export interface JobInfo {
+  /** The scheduler's id. */
+  id: string;
+  /** Its name. */
+  name: string;
+  /** "queued" or "running". */
+  state: State;
+  /** Why it waits. */
+  reason?: string;
+  /** Its queue. */
+  queue?: string;
+  /** Its nodes. */
+  nodes?: number;
+  /** Its slots, where the scheduler counts those. */
+  slots?: number;
+  /** When it started or is expected to, in the scheduler's own form and time zone. */
+  start?: string;
+  /** How long it has run. */
+  elapsed?: number;
+  /** How long it may run. */
+  timeLimit?: number;
+  /** The project's run that it belongs to. */
+  run?: string;
+}
+
+/** Names one of the user's jobs. */
+export interface JobParams {
+  /** The project. */
+  project?: string;
+  /** The target. It may be left out where only one has a scheduler. */
+  target?: string;
+  /** The scheduler's id. */
+  job: string;
+}
+
+/** A job that was told to stop. */
+export interface CancelledJob {
+  /** The scheduler's id. */
+  job: string;
+  /** The project's run that it belongs to, which is cancelled as by `heatline/cancel`. */
+  run?: Run;
+}
+
+/** Asks that launches be checked against their targets. */
+export interface DoctorParams {
+  /** The project. */
+  project?: string;
+  /** The launch. Absent: all of them. */
+  launch?: string;
+  /** A target to check in place of the launch's own. */
+  target?: string;
+  /** Also submit a tiny job, to see the folder from a compute node. */
+  probe?: boolean;
+}
+
+/** What `heatline doctor` found for one launch. */
+export interface Diagnosis {
+  /** The launch's name. */
+  launch: string;
+  /** The target's name. */
+  target: string;
+  /** In the order of the checks. A problem leaves out those that depend on it. */
+  findings: Finding[];
+}
+
+/** The result of one check. */
+export interface Finding {
+  /** What was checked, such as "login" or "modules". */
+  check: string;
+  /** What it came to. */
+  verdict: Verdict;
+  /** What was found. It may have several lines. */
+  message: string;
+  /** What to do about it. Every warning and problem has one. */
+  fix?: string;
+}
+
+/** What a check came to. */
+export type Verdict = "ok" | "note" | "warning" | "problem";
 
 /** Names an existing profile to store as a run. */
 export interface ImportParams {
@@ -1006,6 +1161,9 @@ export interface Requests {
   "heatline/cancel": { params: RunParams; result: Run };
   "heatline/remove": { params: RunParams; result: Run };
   "heatline/logs": { params: RunParams; result: Logs };
+  "heatline/queue": { params: QueueParams; result: Cluster };
+  "heatline/cancelJob": { params: JobParams; result: CancelledJob };
+  "heatline/doctor": { params: DoctorParams; result: Diagnosis[] };
   "heatline/import": { params: ImportParams; result: Run };
   "heatline/select": { params: SelectParams; result: Shown };
   "heatline/profile": { params: ProjectParams; result: Shown };

@@ -32,7 +32,7 @@ crate::tables! {
         pub identity_file: Option<String>,
         /// "auto", "builtin" or "openssh" (the system's ssh).
         pub transport: Option<String>,
-        /// "slurm" or "none". Detected when absent, but never as "none".
+        /// "slurm", "sge", "pjm", "pbs", "lsf" or "none". Detected when absent, but never as "none".
         pub scheduler: Option<String>,
         /// The folder on the target for builds and runs. Variables expand there.
         pub dir: Option<String>,
@@ -50,6 +50,17 @@ crate::tables! {
         pub directives: Option<Vec<String>>,
         /// The fewest seconds between two questions to the scheduler.
         pub poll: Option<f64>,
+        /// Shell commands that replace the scheduler's own, by name. Each gets the arguments at its
+        /// end, unless it places "$@" itself.
+        pub commands: Option<BTreeMap<String, String>>,
+        /// Grid Engine's parallel environment. Absent: one is chosen by its allocation rule.
+        pub parallel_environment: Option<String>,
+        /// Under PJM, stage the run in and its results out, where compute nodes do not see `dir`.
+        pub staging: Option<bool>,
+        /// "login" (the default) or "compute": where programs are built.
+        pub build_on: Option<String>,
+        /// How many finished runs of each launch to keep, here and on the target. Absent: all.
+        pub keep: Option<u32>,
     }
 
     /// One way to build and run a program.
@@ -114,6 +125,14 @@ crate::tables! {
         pub directives: Option<Vec<String>>,
         /// The fewest seconds between two questions to the scheduler.
         pub poll: Option<f64>,
+        /// "login" or "compute": where the program is built, in place of the target's choice.
+        pub build_on: Option<String>,
+        /// The time limit of a build on a compute node, as HH:MM:SS. The default is `time`.
+        pub build_time: Option<String>,
+        /// The id or name of a running salloc or qrsh job of yours to run in, rather than queue.
+        pub allocation: Option<String>,
+        /// How many finished runs to keep, in place of the target's number.
+        pub keep: Option<u32>,
         /// Folders as a profile records them, each with the project's folder that it stands for.
         pub path_map: Option<BTreeMap<String, String>>,
         /// Options for TAU.

@@ -5,6 +5,7 @@
 //! Lines count from 1, times are seconds, and a field that is not known is absent.
 #![deny(missing_docs)]
 
+pub mod cluster;
 pub mod config;
 pub mod lsp;
 pub mod profilers;

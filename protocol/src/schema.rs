@@ -3,6 +3,7 @@
 use schemars::{SchemaGenerator, generate::SchemaSettings};
 use serde_json::{Map, Value, json};
 
+use crate::cluster::{CancelledJob, Cluster, Diagnosis, DoctorParams, JobParams, QueueParams};
 use crate::config::Config;
 use crate::lsp::*;
 use crate::report::{Annotation, Report};
@@ -40,6 +41,9 @@ pub fn protocol() -> Value {
         "cancel": RunParams => Run,
         "remove": RunParams => Run,
         "logs": RunParams => Logs,
+        "queue": QueueParams => Cluster,
+        "cancelJob": JobParams => CancelledJob,
+        "doctor": DoctorParams => Vec<Diagnosis>,
         "import": ImportParams => Run,
         "select": SelectParams => Shown,
         "profile": ProjectParams => Shown,
@@ -72,6 +76,8 @@ pub fn protocol() -> Value {
         "notifications": notifications,
         "output": {
             "attach": types.subschema_for::<Run>(),
+            "queue": types.subschema_for::<Cluster>(),
+            "doctor": types.subschema_for::<Vec<Diagnosis>>(),
             "report": types.subschema_for::<Report>(),
             "annotate": types.subschema_for::<Annotation>(),
         },

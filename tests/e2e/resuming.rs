@@ -8,7 +8,7 @@ use serde_json::json;
 use crate::support::{Output, Project, eventually, row, shell};
 
 /// Its program counts its own executions in a file outside the run.
-fn counting(body: &str, launch: &str) -> Project {
+pub(crate) fn counting(body: &str, launch: &str) -> Project {
     let project = Project::empty();
     let count = project.home.path().join("executions");
     project.program(

@@ -1,5 +1,8 @@
 //! Logging in to a real sshd: keys, the agent, host keys, second factors and start-up files.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
 use crate::support::cluster::{CODE_SECRET, Cluster, LoginNode};
@@ -151,7 +154,7 @@ fn the_agents_fifth_key_is_found_within_the_servers_six_tries() {
         .tool("ssh-agent")
         .args(["-D", "-a"])
         .arg(&socket)
-        .stdout(std::process::Stdio::null())
+        .stdout(Stdio::null())
         .spawn()
         .unwrap();
     eventually("the agent", || socket.exists().then_some(()));
@@ -288,14 +291,107 @@ fn commands_share_one_login_through_a_control_socket() {
     let Some((project, node)) = site_with_codes(cluster!(), sharing) else { return };
     let mut client = Client::start(&project, json!({ "prompts": true }));
     client.answers = vec![code(0)];
-    client.request("heatline/preview", json!({}));
+    project.append("heatline.toml", "directives = [\"--hold\"]\n");
+    client.request("heatline/run", json!({}));
+    let job = project.wait_for_state("queued")["job"].clone();
     drop(client);
     // An open socket is used even where the configuration would not make one.
     project.replace("../ssh_config", "ControlMaster auto", "");
-    let output = project.heatline(&["run"]);
+    cluster!().slurm(&format!("scontrol release {job}"));
+    eventually("the end", || (project.json(&["runs"])[0]["state"] == "done").then_some(()));
+    let job = project.json(&["run", "--detach"])[0]["job"].clone();
     shell(project.home.path(), "ssh -F ssh_config -O exit node");
-    output.exits(0);
     assert_eq!(node.log().matches("Partial publickey").count(), 1);
+    assert_eq!(project.json(&["runs"])[0]["detached"], true);
+    cluster!().slurm(&format!("scancel {job}"));
+}
+
+#[test]
+fn a_terminal_shows_the_prompt_and_hides_the_code() {
+    needs!("oathtool", "script");
+    for transport in TRANSPORTS {
+        let Some((project, _node)) = site_with_codes(cluster!(), "") else { return };
+        use_transport(&project, transport);
+        let mut terminal = project.tool("script");
+        let command = format!("{} run --dry-run", env!("CARGO_BIN_EXE_heatline"));
+        terminal.args(["-qefc", &command, "../screen"]).stdin(Stdio::piped()).stdout(Stdio::null());
+        let mut terminal = terminal.spawn().unwrap();
+        let screen =
+            || std::fs::read_to_string(project.home.path().join("screen")).unwrap_or_default();
+        eventually("the prompt", || screen().contains("One-time password").then_some(()));
+        let echo = format!("stty -aF /proc/$(pgrep -P {})/fd/0", terminal.id());
+        eventually("silence", || shell(&project.root, &echo).contains(" -echo ").then_some(()));
+        writeln!(terminal.stdin.as_ref().unwrap(), "{}", code(0)).unwrap();
+        let _keyboard = terminal.stdin.take();
+        assert!(terminal.wait().unwrap().success(), "{}", screen());
+        assert!(
+            screen().contains("1. Push to phone") && !screen().contains(&code(0)),
+            "{}",
+            screen()
+        );
+    }
+}
+
+#[test]
+fn a_kerberos_ticket_takes_the_systems_ssh() {
+    needs!("krb5kdc", "kadmin.local", "kinit");
+    let (cluster, mut project) = (cluster!(), Project::with_main("", ""));
+    let home = project.home.path().to_owned();
+    let at = |name: &str| home.join(name).display().to_string();
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let realm = format!(
+        "[libdefaults]\ndefault_realm = TEST\ndns_lookup_kdc = false\ndns_canonicalize_hostname = false\n\
+         qualify_shortname = \"\"\ndefault_keytab_name = {}\n[realms]\nTEST = {{\nkdc = 127.0.0.1:{port}\n\
+         kdc_listen = 127.0.0.1:{port}\nkdc_tcp_listen = 127.0.0.1:{port}\ndatabase_name = {}\nkey_stash_file = {}\n}}\n",
+        at("keytab"),
+        at("database"),
+        at("stash")
+    );
+    project.write("../krb5.conf", &realm);
+    project.environment = vec![
+        ("KRB5_CONFIG", at("krb5.conf")),
+        ("KRB5_KDC_PROFILE", at("krb5.conf")),
+        ("KRB5CCNAME", at("ticket")),
+        ("KRB5RCACHEDIR", at("")),
+    ];
+    let kerberos = |script: &str| {
+        project
+            .tool("bash")
+            .args(["-ec", &format!("PATH=$PATH:/usr/sbin; {script}")])
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap()
+    };
+    let principals = "kdb5_util create -s -P master; kadmin.local addprinc -pw sesame $(id -un)
+        kadmin.local addprinc -randkey host/127.0.0.1; kadmin.local ktadd host/127.0.0.1";
+    assert!(kerberos(principals).wait().unwrap().success());
+    let lines = "GSSAPIAuthentication yes\nGSSAPIStrictAcceptorCheck no\nAuthenticationMethods gssapi-with-mic";
+    let node = cluster.start_sshd(&home, lines, project.tool("/usr/sbin/sshd"));
+    configure(cluster, &project, &node, "GSSAPIAuthentication yes", "");
+    project.heatline(LOG_IN).exits(1).says(&["accepts only gssapi-with-mic", "kinit"]);
+
+    let mut kdc = kerberos("exec krb5kdc -n");
+    eventually("a ticket", || {
+        kerberos("echo sesame | kinit").wait().unwrap().success().then_some(())
+    });
+    let output = project.heatline(LOG_IN);
+    kdc.kill().and_then(|()| kdc.wait()).unwrap();
+    output.exits(0);
+}
+
+#[test]
+fn a_hardware_key_takes_the_systems_ssh() {
+    const TOKEN: &str = "/usr/lib/openssh/regress/misc/sk-dummy/sk-dummy.so";
+    needs!(TOKEN);
+    let (project, _node) = site(
+        cluster!(),
+        "AuthorizedKeysFile HERE/key.pub",
+        &format!("IdentityFile HERE/key\nSecurityKeyProvider {TOKEN}"),
+    );
+    shell(project.home.path(), &format!("ssh-keygen -q -t ed25519-sk -w {TOKEN} -N '' -f key"));
+    let findings = &project.json(&["doctor"])[0]["findings"];
+    assert!(findings[0]["message"].as_str().unwrap().ends_with("for a hardware key"), "{findings}");
 }
 
 #[test]

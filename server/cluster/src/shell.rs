@@ -23,7 +23,7 @@ pub(crate) fn bootstrap_command() -> String {
     format!("exec bash --noprofile -lc '{WAIT_FOR_SCRIPT}'")
 }
 
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
+#[derive(Debug, Default)]
 pub struct Reply {
     pub status: i32,
     pub stdout: Vec<u8>,

@@ -17,15 +17,19 @@ pub enum TaskState {
     Running,
     /// Its supervisor died, as in a reboot, and left no status.
     Lost,
-    Exited {
-        status: i32,
-        timed_out: bool,
-    },
+    Exited(i32),
 }
 
 #[derive(Debug)]
 pub struct TaskPoll {
     pub state: TaskState,
+    /// Who runs it: for a job, its id.
+    pub owner: Option<String>,
+    pub timed_out: bool,
+    /// The exit status of a job's script that was told to stop. Its scheduler may yet start it again.
+    pub stopped: Option<i32>,
+    /// Its scheduler has started it more than once.
+    pub restarted: bool,
     /// The log from the offset that was asked for.
     pub output: Vec<u8>,
     /// There is more output than this.
@@ -62,13 +66,16 @@ impl Task {
     pub fn poll(&self, shell: &Shell, offset: u64) -> Result<TaskPoll, Error> {
         let command = format!(
             r#"cd {task} 2>/dev/null || {{ echo absent; exit 0; }}
+            # Reading the folder makes NFS forget that a name was missing a moment ago.
+            : ./*
             state=running
             if ! owner=$(readlink owner); then state=new
             elif [[ ${{owner%:*}} == "$HOSTNAME" ]]; then [[ -d /proc/${{owner##*:}} ]] || state=lost
             elif (($(date +%s) - $(stat -c %Y owner) > {SECONDS_WITHOUT_A_BEAT})); then state=lost
             fi
-            [[ -L exit ]] && state="$(readlink exit) $(readlink timeout)"
-            echo "$state"
+            [[ -L exit ]] && state=$(readlink exit)
+            for mark in timeout stopped restarted; do state+=" $([[ ! -L $mark ]] || readlink $mark)"; done
+            echo "$state $owner"
             [[ ! -s log ]] || tail -c +{start} log | head -c {MOST_OUTPUT_A_POLL}"#,
             task = self.0.quoted(),
             start = offset + 1,
@@ -77,17 +84,24 @@ impl Task {
         let output =
             reply.split_off(memchr::memchr(b'\n', &reply).map_or(reply.len(), |end| end + 1));
         let line = String::from_utf8_lossy(&reply);
-        let mut words = line.split_whitespace();
-        let state = match words.next().unwrap_or_default() {
+        let mut words = line.trim_end().splitn(5, ' ');
+        let [state, timeout, stopped, restarted, owner] =
+            [(); 5].map(|()| words.next().filter(|word| !word.is_empty()));
+        let state = match state.unwrap_or_default() {
             "absent" => TaskState::Absent,
             "new" => TaskState::NotStarted,
             "running" => TaskState::Running,
-            word => word.parse().map_or(TaskState::Lost, |status| TaskState::Exited {
-                status,
-                timed_out: words.next().is_some(),
-            }),
+            word => word.parse().map_or(TaskState::Lost, TaskState::Exited),
         };
-        Ok(TaskPoll { state, more: output.len() == MOST_OUTPUT_A_POLL, output })
+        Ok(TaskPoll {
+            state,
+            owner: owner.map(str::to_owned),
+            timed_out: timeout.is_some(),
+            stopped: stopped.and_then(|status| status.parse().ok()),
+            restarted: restarted.is_some(),
+            more: output.len() == MOST_OUTPUT_A_POLL,
+            output,
+        })
     }
 
     /// Asks the task to stop. One that has not started yet never will.
@@ -130,10 +144,7 @@ mod tests {
         start(&folder, "sleep 0.2; echo ran; exit 3", None);
         let task = start(&folder, "echo again", None);
         let poll = wait_for(&task, &Shell::local().unwrap(), has_ended);
-        assert_eq!(
-            (poll.state, &poll.output[..]),
-            (TaskState::Exited { status: 3, timed_out: false }, &b"ran\n"[..])
-        );
+        assert_eq!((poll.state, &poll.output[..]), (TaskState::Exited(3), &b"ran\n"[..]));
     }
 
     #[test]
@@ -155,6 +166,6 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let task = start(&folder, "sleep 60", Some(1));
         let poll = wait_for(&task, &Shell::local().unwrap(), has_ended);
-        assert_eq!(poll.state, TaskState::Exited { status: 143, timed_out: true });
+        assert_eq!((poll.state, poll.timed_out), (TaskState::Exited(143), true));
     }
 }

@@ -80,6 +80,13 @@ impl Connections {
         })
     }
 
+    /// The login to a host, if that takes no logging in.
+    pub(crate) fn open(&self, destination: Option<Destination>) -> Option<Arc<Login>> {
+        let slot =
+            self.hosts.lock().unwrap_or_else(PoisonError::into_inner).get(&destination)?.clone();
+        slot.try_lock().ok()?.login.clone().filter(|login| login.shell.is_alive())
+    }
+
     fn with_slot(
         &self,
         destination: Option<&Destination>,

@@ -5,11 +5,14 @@
 
 mod config;
 mod connections;
+mod doctor;
 mod error;
 mod import;
 mod pipeline;
 mod profilers;
 mod project;
+mod queue;
+mod removal;
 mod scripts;
 mod session;
 mod store;
@@ -22,6 +25,7 @@ pub use connections::Connections;
 pub use error::{Error, Result};
 pub use pipeline::Until;
 pub use project::Project;
+pub use queue::clock;
 pub use session::{Session, User};
 pub use store::is_active;
 pub use text::{one_line, printable};

@@ -46,14 +46,16 @@ impl Project {
         self.store.list()
     }
 
+    /// Marks a run that is unfinished although no process is taking it forward.
+    pub fn with_detached(&self, mut run: Run) -> Run {
+        let is_followed = || matches!(self.store.run(&run.id).try_lock(), Ok(None));
+        run.detached = (is_active(run.state) && !is_followed()).then_some(true);
+        run
+    }
+
     /// Differs whenever any process has changed any run.
     pub fn runs_stamp(&self) -> Vec<u8> {
         self.store.stamp()
-    }
-
-    /// Whether some process is taking the run forward.
-    pub fn is_followed(&self, run: &str) -> bool {
-        matches!(self.store.run(run).try_lock(), Ok(None))
     }
 
     /// The run with this id, or the only one whose id ends in `-word`.

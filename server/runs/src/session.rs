@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use heatline_cluster::schedulers::{self, SCHEDULERS, Scheduler};
 use heatline_cluster::ssh::Login;
-use heatline_cluster::{Shell, quote, sync};
+use heatline_cluster::sync;
 use heatline_protocol::config::Target;
 use heatline_protocol::lsp::Logs;
 use heatline_protocol::make;
 use heatline_protocol::run::{Event, Log, Preview, Prompt, Run};
 
 use crate::config::destination;
-use crate::pipeline::{self, Localiser, Until};
+pub(crate) use crate::pipeline::batch::detect_scheduler;
+use crate::pipeline::{self, Localiser, Until, batch};
 use crate::store::is_active;
 use crate::text::some_of;
 use crate::{Connections, Error, Plan, Project, Result, scripts};
@@ -41,7 +42,7 @@ impl Session<'_> {
 
     /// Logs in only if the scheduler has to be detected.
     pub fn preview(&self, plan: &Plan) -> Result<Preview> {
-        let scheduler = self.scheduler(plan)?;
+        let scheduler = batch::scheduler_of(&self.with_scheduler(plan)?);
         Ok(make!(Preview {
             launch: plan.name.clone(),
             target: plan.target_name.clone(),
@@ -59,7 +60,7 @@ impl Session<'_> {
             (None, Some(host)) => {
                 let found = detect_scheduler(
                     &self.log_in(&plan.target)?.shell,
-                    &scripts::load_modules(plan),
+                    &batch::prelude(plan, "false"),
                 )?;
                 found.map(Some).ok_or_else(|| {
                     Error::Usage(format!(
@@ -73,12 +74,38 @@ impl Session<'_> {
         }
     }
 
-    /// Logs in, takes a snapshot of the sources and stores a run, which [`Self::advance`] takes on.
-    pub fn create(&self, plan: &Plan) -> Result<Run> {
-        let login = self.log_in(&plan.target)?;
+    /// The plan with its scheduler named, so that it is detected only once.
+    pub(crate) fn with_scheduler(&self, plan: &Plan) -> Result<Plan> {
         let mut plan = plan.clone();
         plan.target.scheduler =
             Some(self.scheduler(&plan)?.map_or("none", Scheduler::name).to_owned());
+        let (scheduler, target) = (batch::scheduler_of(&plan), &plan.target_name);
+        let problem = if plan.allocation().is_some()
+            && scheduler.and_then(Scheduler::allocations).is_none()
+        {
+            format!(
+                "`allocation` needs Slurm or Grid Engine, and target {target} has neither. Remove it from the launch"
+            )
+        } else if plan.is_staged()
+            && (plan.target.scheduler.as_deref() != Some("pjm") || plan.builds_in_a_job())
+        {
+            format!(
+                "`staging` needs PJM, and a build on the login node. Remove it from [target.{target}]"
+            )
+        } else {
+            return Ok(plan);
+        };
+        Err(Error::Usage(problem))
+    }
+
+    /// Logs in, takes a snapshot of the sources and stores a run, which [`Self::advance`] takes on.
+    pub fn create(&self, plan: &Plan) -> Result<Run> {
+        let login = self.log_in(&plan.target)?;
+        let plan = self.with_scheduler(plan)?;
+        if let Some((batch, wanted)) = batch::Batch::of(&login.shell, &plan).zip(plan.allocation())
+        {
+            pipeline::find_allocation(&batch, wanted)?;
+        }
         let (root, store, launch) = (self.project.root(), &self.project.store, &plan.launch);
         let patterns = |patterns: &Option<Vec<String>>| patterns.clone().unwrap_or_default();
         let mut scan = sync::scan(root, &patterns(&launch.include), &patterns(&launch.exclude))
@@ -126,7 +153,7 @@ impl Session<'_> {
 
     /// Whether runs of this plan wait their turn, rather than compete for one machine.
     pub fn has_queue(&self, plan: &Plan) -> Result<bool> {
-        Ok(self.scheduler(plan)?.is_some())
+        Ok(self.scheduler(plan)?.is_some() && plan.allocation().is_none())
     }
 
     /// Asks that a run be stopped. Whoever advances it does that, and collects what profile exists.
@@ -147,59 +174,4 @@ impl Session<'_> {
             |log| localiser.text(log, &std::fs::read(folder.log(log)).unwrap_or_default()).0;
         Ok(make!(Logs { run: run.to_owned(), build: read(Log::Build), job: read(Log::Job) }))
     }
-
-    /// Deletes a run, here and on its target. `here_only` needs no login and also takes an active run.
-    pub fn remove(&self, run: &str, here_only: bool) -> Result<Run> {
-        let folder = self.project.store.run(run);
-        let lock = folder.try_lock()?;
-        let record = folder.load();
-        if lock.is_none()
-            || !here_only && record.as_ref().is_ok_and(|record| is_active(record.state))
-        {
-            return Err(Error::Failed(format!(
-                "run {run} is still active; stop it first with `heatline cancel {run}`"
-            )));
-        }
-        if let Ok(record) = &record
-            && let Some((plan, remote)) =
-                record.plan.as_ref().zip(record.remote.as_ref()).filter(|_| !here_only)
-        {
-            // Only a folder that says it is this run's is deleted.
-            let command = format!(
-                "run={}; [[ ! -f $run/run-{} ]] || rm -rf -- \"$run\"",
-                remote.run.quoted(),
-                quote(run)
-            );
-            let removed = self
-                .log_in(&plan.target)
-                .and_then(|login| Ok(login.shell.run(&command)?.success("remove it")?));
-            if let Err(error) = removed {
-                let warning =
-                    format!("its folder on {} stays, {}: {error}", plan.target_name, remote.run);
-                self.user.tell(make!(Event { run: run.to_owned(), warning: Some(warning) }));
-            }
-        }
-        drop(lock);
-        self.project.store.remove(&folder)?;
-        Ok(record.map_or_else(
-            |_| make!(Run { id: run.to_owned(), state: heatline_protocol::run::State::Failed }),
-            |record| record.summary(),
-        ))
-    }
-}
-
-/// Some sites put their scheduler on the PATH with a module.
-pub(crate) fn detect_scheduler(
-    shell: &Shell,
-    load_modules: &str,
-) -> Result<Option<&'static dyn Scheduler>> {
-    let tests = SCHEDULERS.map(|scheduler| {
-        format!(
-            "type -P {} >/dev/null && echo {} && exit\n",
-            scheduler.telltale(),
-            scheduler.name()
-        )
-    });
-    let found = shell.run(&format!("{0}{load_modules}\n{0}", tests.concat()))?;
-    Ok(schedulers::named(found.text().trim()))
 }

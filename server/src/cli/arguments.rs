@@ -30,6 +30,17 @@ pub(super) enum Command {
         #[arg(long, value_name = "TARGET")]
         target: Option<String>,
     },
+    /// Check login, folder, modules, compilers, queue and profiler before a run
+    Doctor {
+        /// The default is every launch
+        launch: Option<String>,
+        /// Check this target instead
+        #[arg(long)]
+        target: Option<String>,
+        /// Also submit a tiny job, to see the folder from a compute node
+        #[arg(long)]
+        probe: bool,
+    },
     /// Build, run and profile a launch, and show its hottest lines
     Run(RunArguments),
     /// List the stored runs, newest first
@@ -56,6 +67,14 @@ pub(super) enum Command {
         /// Leave the target alone. This also forgets a run that is still active there
         #[arg(long)]
         here: bool,
+    },
+    /// Show a cluster's queues and nodes, and your jobs
+    Queue {
+        /// The default is the only target with a scheduler
+        target: Option<String>,
+        /// Cancel this job of yours instead
+        #[arg(long, value_name = "JOB")]
+        cancel: Option<String>,
     },
     /// Store an existing profile as a run
     Import {
@@ -113,6 +132,9 @@ pub(super) struct RunArguments {
     /// The number of MPI ranks; several make a run each
     #[arg(long, value_delimiter = ',', value_name = "N[,N...]")]
     pub ranks: Vec<u32>,
+    /// Run inside this salloc or qrsh job of yours, given by id or name, rather than queue
+    #[arg(long, value_name = "JOB")]
+    pub allocation: Option<String>,
     /// Return once the job is submitted
     #[arg(long)]
     pub detach: bool,

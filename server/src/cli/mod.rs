@@ -2,6 +2,7 @@
 
 mod annotate;
 mod arguments;
+mod cluster;
 mod report;
 mod runs;
 mod table;
@@ -64,6 +65,10 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Command::Run(arguments) => return context.run(&arguments),
         Command::Attach { run } => return context.attach(run.as_deref()),
+        Command::Doctor { launch, target, probe } => {
+            return context.doctor(launch.as_deref(), target.as_deref(), probe);
+        }
+        Command::Queue { target, cancel } => context.queue(target.as_deref(), cancel.as_deref()),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Init { target } => context.init(target.as_deref()),
         Command::Runs => context.runs(),

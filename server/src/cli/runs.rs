@@ -8,7 +8,9 @@ use heatline_protocol::config::Launch;
 use heatline_protocol::make;
 use heatline_protocol::report::View;
 use heatline_protocol::run::{Completeness, Preview, Run, State};
-use heatline_runs::{Error, Loaded, Plan, Result, Showing, Until, is_active, one_line, printable};
+use heatline_runs::{
+    Choice, Error, Loaded, Plan, Result, Showing, Until, is_active, one_line, printable,
+};
 
 use super::Context;
 use super::arguments::RunArguments;
@@ -29,6 +31,7 @@ impl Context<'_> {
             let overrides = make!(Launch {
                 target: arguments.target.clone(),
                 profiler: arguments.profiler.clone(),
+                allocation: arguments.allocation.clone(),
                 ranks
             });
             configuration.plan(arguments.launch.as_deref(), &overrides)
@@ -61,6 +64,7 @@ impl Context<'_> {
             }
             self.conclude(run)?;
         }
+        runs.iter().for_each(|run| self.session.apply_retention(&run.id));
         self.print(&runs, String::new)?;
         Ok(exit_code(&runs))
     }
@@ -70,6 +74,7 @@ impl Context<'_> {
         self.terminal.explain_interrupts();
         let run = self.session.advance(&id, Until::Ended)?;
         self.conclude(&run)?;
+        self.session.apply_retention(&id);
         self.print(&run, String::new)?;
         Ok(exit_code(&[run]))
     }
@@ -79,8 +84,10 @@ impl Context<'_> {
         self.terminal.clear();
         let id = &run.id;
         if run.profile != Completeness::None {
-            let showing =
-                Showing::new(Arc::new(Loaded::run(self.session.project, id)?), None, None)?;
+            let showing = Showing::chosen(
+                Arc::new(Loaded::run(self.session.project, id)?),
+                Choice::default(),
+            )?;
             showing.summary().warnings.iter().for_each(|warning| self.terminal.warn(warning));
             if !self.json {
                 self.terminal.say("");
@@ -129,15 +136,17 @@ impl Context<'_> {
         let mut runs = self.session.project.runs();
         let mut unreachable = Vec::new();
         for run in runs.iter_mut().filter(|run| is_active(run.state)) {
-            if !unreachable.contains(&run.target) {
-                match self.session.advance(&run.id, Until::UpToDate { may_be_asked: false }) {
-                    Ok(now) => *run = now,
-                    Err(error) => {
+            let look = || self.session.advance(&run.id, Until::UpToDate { may_be_asked: false });
+            *run = match (!unreachable.contains(&run.target)).then(look) {
+                Some(Ok(now)) => now,
+                failure => {
+                    if let Some(Err(error)) = failure {
                         self.terminal.warn(&error.to_string());
                         unreachable.push(run.target.clone());
                     }
+                    self.session.project.with_detached(run.clone())
                 }
-            }
+            };
         }
         self.print(&runs, || {
             if runs.is_empty() {

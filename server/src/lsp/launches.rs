@@ -15,7 +15,7 @@ use super::open_project::OpenProject;
 use super::server::{Server, uri_of};
 
 impl Server {
-    fn in_session<T>(
+    pub(super) fn in_session<T>(
         &self,
         open: &OpenProject,
         work: impl FnOnce(Session) -> Result<T>,
@@ -28,7 +28,7 @@ impl Server {
     }
 
     /// The project of a request that connects, runs or writes.
-    fn trusted(&self, project: Option<&str>) -> Result<Arc<OpenProject>> {
+    pub(super) fn trusted(&self, project: Option<&str>) -> Result<Arc<OpenProject>> {
         if self.peer().options.view_only == Some(true) {
             return Err(Error::Usage(
                 "this workspace is not trusted, so its profiles can only be viewed".to_owned(),
@@ -91,12 +91,11 @@ impl Server {
 
     pub(super) fn runs(&self, params: ProjectParams) -> Result<Vec<Run>> {
         let project = &self.project(params.project.as_deref())?.project;
-        let mut runs = project.runs();
-        for run in runs.iter_mut().filter(|run| is_active(run.state)) {
-            run.detached = (!self.following.contains_key(&run.id) && !project.is_followed(&run.id))
-                .then_some(true);
-        }
-        Ok(runs)
+        // A run that this server has just taken up may not be locked yet.
+        let mark = |run: Run| {
+            if self.following.contains_key(&run.id) { run } else { project.with_detached(run) }
+        };
+        Ok(project.runs().into_iter().map(mark).collect())
     }
 
     pub(super) fn attach(self: &Arc<Self>, params: RunParams) -> Result<Run> {
@@ -151,7 +150,7 @@ impl Server {
     }
 
     /// Takes a run to its end in the background, unless that is being done already.
-    fn follow(self: &Arc<Self>, open: Arc<OpenProject>, run: Run) {
+    pub(super) fn follow(self: &Arc<Self>, open: Arc<OpenProject>, run: Run) {
         if self.following.insert(run.id.clone(), open.clone()).is_some() {
             return;
         }
@@ -159,9 +158,10 @@ impl Server {
         std::thread::spawn(move || {
             let editor = Editor::new(&server, &open);
             editor.begin(&run);
-            let ended =
-                Session { project: &open.project, connections: &server.connections, user: &editor }
-                    .advance(&run.id, Until::Ended);
+            let session =
+                Session { project: &open.project, connections: &server.connections, user: &editor };
+            let ended = session.advance(&run.id, Until::Ended);
+            session.apply_retention(&run.id);
             server.following.remove(&run.id);
             // The user is waiting for this profile, whichever was chosen before.
             if ended.as_ref().is_ok_and(|ended| ended.profile != Completeness::None) {

@@ -3,6 +3,7 @@
 //! Standard LSP gives any editor heat; the `heatline/*` methods serve richer clients. Opening a
 //! project never connects anywhere or runs anything: only a user's action does.
 
+mod cluster;
 mod commands;
 mod documents;
 mod editor;
@@ -17,6 +18,7 @@ mod standard;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use heatline_protocol::cluster::{DoctorParams, JobParams, QueueParams};
 use heatline_protocol::lsp::*;
 use heatline_protocol::viewer::{ExportParams, FlameParams, LocateParams};
 use heatline_runs::{Error, Result};
@@ -86,6 +88,9 @@ pub(crate) fn serve() -> Result<()> {
         "cancel" => cancel(RunParams),
         "remove" => remove(RunParams),
         "logs" => logs(RunParams),
+        "queue" => queue(QueueParams),
+        "cancelJob" => cancel_job(JobParams),
+        "doctor" => doctor(DoctorParams),
         "import" => import(ImportParams),
         "select" => select(SelectParams),
         "profile" => profile(ProjectParams),

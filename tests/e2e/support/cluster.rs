@@ -1,4 +1,4 @@
-//! One test cluster for all tests of the process.
+//! One test cluster of each kind for all tests of the process.
 
 use std::io::{BufRead, BufReader};
 use std::net::TcpListener;
@@ -18,6 +18,16 @@ macro_rules! cluster {
     };
 }
 
+/// The same for the cluster that runs Grid Engine.
+macro_rules! grid_engine {
+    () => {
+        match crate::support::cluster::grid_engine() {
+            Some(cluster) => cluster,
+            None => return,
+        }
+    };
+}
+
 pub(crate) const CODE_SECRET: &str = "3132333435363738393031323334353637383930";
 
 pub(crate) struct Cluster {
@@ -29,15 +39,32 @@ pub(crate) struct Cluster {
 pub(crate) fn get() -> Option<&'static Cluster> {
     static CLUSTER: OnceLock<Cluster> = OnceLock::new();
     have(&["sshd", "ssh", "slurmctld", "slurmd", "munged", "mpicc", "ss", "/etc/profile.d/lmod.sh"])
-        .then(|| CLUSTER.get_or_init(start))
+        .then(|| CLUSTER.get_or_init(|| start("")))
 }
 
-fn start() -> Cluster {
+pub(crate) fn grid_engine() -> Option<&'static Cluster> {
+    static CLUSTER: OnceLock<Cluster> = OnceLock::new();
+    have(&[
+        "sshd",
+        "ssh",
+        "sge_qmaster",
+        "sge_execd",
+        "qsub",
+        "mpicc",
+        "ip",
+        "nsenter",
+        "/etc/profile.d/lmod.sh",
+    ])
+    .then(|| CLUSTER.get_or_init(|| start("yes")))
+}
+
+fn start(grid_engine: &str) -> Cluster {
     let folder = tempfile::Builder::new().prefix("hl").tempdir().unwrap().keep();
     let script = r#"for port in 22100 22300 22500 22700; do TEST_CLUSTER_PORT=$port "$0" up "$1" && break; done || exit
         trap '' INT; cat >/dev/null; "$0" down "$1"; rm -rf "$1""#;
     let mut keeper = Command::new("bash");
     keeper.args(["-c", script]).arg(repository().join("tests/cluster/test-cluster")).arg(&folder);
+    keeper.env("TEST_CLUSTER_SGE", grid_engine);
     let mut keeper = keeper.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let first_line = BufReader::new(keeper.stdout.take().unwrap()).lines().next();
     assert!(first_line.is_some(), "the test cluster did not start");
@@ -69,6 +96,15 @@ impl Cluster {
     #[track_caller]
     pub(crate) fn slurm(&self, command: &str) -> String {
         shell(&self.folder, &format!("export SLURM_CONF=$PWD/slurm.conf; {command}"))
+    }
+
+    /// Runs a command on the login node.
+    #[track_caller]
+    pub(crate) fn ssh(&self, command: &str) -> String {
+        shell(
+            &self.folder,
+            &format!("ssh -F ssh_config cluster '{}'", command.replace('\'', r"'\''")),
+        )
     }
 
     /// The states of the jobs that were submitted for a run.
@@ -104,7 +140,7 @@ impl Cluster {
         Some(self.start_sshd(folder, &format!("{lines}\nUsePAM yes\nPermitRootLogin yes"), sshd))
     }
 
-    fn start_sshd(&self, folder: &Path, lines: &str, mut sshd: Command) -> LoginNode {
+    pub(crate) fn start_sshd(&self, folder: &Path, lines: &str, mut sshd: Command) -> LoginNode {
         let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
         let home = folder.join("home");
         std::fs::create_dir_all(&home).unwrap();

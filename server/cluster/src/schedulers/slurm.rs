@@ -1,4 +1,8 @@
-use super::{Cause, Ending, JobState, Resources, Scheduler, Submission};
+use super::text::{answer, directive_value, is_number, known, seconds};
+use super::{
+    Allocations, Cause, Ending, Job, JobState, Nodes, Queue, Request, Resources, Scheduler, Site,
+    Submission,
+};
 use crate::{Reply, quote};
 
 pub(super) struct Slurm;
@@ -21,18 +25,19 @@ impl Scheduler for Slurm {
         "slurm"
     }
 
+    fn programs(&self) -> &'static [&'static str] {
+        &["sbatch", "squeue", "sacct", "scancel", "sinfo", "srun", "sacctmgr"]
+    }
+
     fn telltale(&self) -> &'static str {
-        "sbatch"
+        "type sbatch"
     }
 
     fn directives(&self, resources: &Resources) -> Vec<String> {
         let text = |value: Option<&str>| value.map(directive_value);
         let options = [
             ("nodes", resources.nodes.map(|nodes| nodes.to_string())),
-            (
-                "ntasks",
-                resources.ranks.or(resources.nodes).or(Some(1)).map(|tasks| tasks.to_string()),
-            ),
+            ("ntasks", Some(resources.tasks().to_string())),
             ("cpus-per-task", Some(resources.threads.to_string())),
             ("gres", (resources.gpus > 0).then(|| format!("gpu:{}", resources.gpus))),
             ("mem", text(resources.memory)),
@@ -40,14 +45,12 @@ impl Scheduler for Slurm {
             ("account", text(resources.account)),
             ("partition", text(resources.queue)),
         ];
-        let own = options
-            .into_iter()
-            .filter_map(|(option, value)| Some(format!("#SBATCH --{option}={}", value?)));
-        let raw = resources.directives.iter().map(|line| match line.trim_start() {
-            line if line.starts_with('#') => line.to_owned(),
-            line => format!("#SBATCH {line}"),
-        });
-        own.chain(raw).collect()
+        resources
+            .lines("#SBATCH", options.map(|(option, value)| Some(format!("--{option}={}", value?))))
+    }
+
+    fn stops_gently(&self) -> bool {
+        true
     }
 
     fn job_variable(&self) -> &'static str {
@@ -65,88 +68,81 @@ fi"#
         )
     }
 
-    fn submit_command(&self, job_name: &str, script: &str, log: &str) -> String {
-        let (job_name, script, log) = (quote(job_name), quote(script), quote(log));
+    fn submit_command(&self, request: &Request) -> String {
+        let [name, script, output] = request.words("log");
         // Slurm expands % in the whole path of the log, unless that holds a backslash, which it unescapes.
         format!(
-            r#"log=$PWD/{log}
+            r#"log=$PWD/{output}
             if [[ $log == *\\* ]]; then log=${{log//\\/\\\\}}; else log=${{log//%/%%}}; fi
-            sbatch --parsable --job-name={job_name} --chdir=. --output="$log" --error="$log" --open-mode=append \
-                --no-requeue {script}"#
+            sbatch --parsable --job-name={name} --chdir=. --output="$log" --error="$log" --open-mode=append {script}"#
         )
     }
 
     fn parse_submission(&self, status: i32, output: &str) -> Submission {
         // A site's plug-in may talk first, and a federation appends ";cluster".
-        let ids = output.lines().filter_map(|line| line.trim().split(';').next());
-        let id =
-            ids.rev().find(|id| !id.is_empty() && id.bytes().all(|byte| byte.is_ascii_digit()));
-        let lost = ["timed out", "Zero Bytes", "Unexpected message", "Connection reset"];
-        match id {
-            Some(id) if status == 0 => Submission::Accepted(id.to_owned()),
-            _ if status == 0
-                || (129..255).contains(&status)
-                || lost.iter().any(|words| output.contains(words)) =>
-            {
-                Submission::Unclear
-            }
-            _ => Submission::Refused,
-        }
+        let id = output
+            .lines()
+            .filter_map(|line| line.trim().split(';').next())
+            .rfind(|id| is_number(id));
+        let lost = [
+            "timed out",
+            "Zero Bytes",
+            "Unexpected message",
+            "Connection reset",
+            "send failure",
+            "receive failure",
+        ];
+        Submission::judge(status, id, output, &["(connect failure)", "in standby mode"], &lost)
     }
 
-    fn find_command(&self, job_name: &str) -> String {
-        format!(
-            "timeout 30 squeue --noheader --states=all --user=\"$(id -u)\" --name={} --format=%i",
-            quote(job_name)
-        )
+    fn trial_command(&self, request: &Request) -> Option<String> {
+        Some(format!("sbatch --test-only {}", quote(request.script)))
     }
 
-    fn status_command(&self, job: &str) -> String {
-        // squeue forgets a job minutes after its end, and sacct fails where accounting is off.
-        format!(
-            r#"found=$(timeout 30 squeue --noheader --states=all --jobs={job} --format='%i|%T|%r' 2>&1)
-            status=$?
-            if [[ $status == 0 && $found ]]; then echo "$found"
-            elif [[ $status == 0 || $found == *'Invalid job id'* ]]; then
-                timeout 30 sacct --noheader --parsable2 --allocations --jobs={job} --format=JobID,State 2>/dev/null || true
-            else echo "${{found:-squeue did not answer}}" >&2; exit 1
-            fi"#,
-            job = quote(job)
-        )
+    fn accounts_command(&self) -> Option<&'static str> {
+        Some(r#"sacctmgr --noheader --parsable2 show associations user="$(id -un)" format=account"#)
     }
 
-    fn parse_status(&self, job: &str, reply: &Reply) -> Result<JobState, String> {
-        if reply.status != 0 {
-            return Err(reply.stderr.trim().to_owned());
-        }
-        let text = reply.text();
-        let Some(line) =
-            text.lines().find_map(|line| line.trim().strip_prefix(job)?.strip_prefix('|'))
-        else {
-            return Ok(JobState::Forgotten);
+    fn cancel_command(&self, job: &str) -> String {
+        format!("scancel --quiet {}", quote(job))
+    }
+
+    fn jobs_command(&self) -> String {
+        // The user's defaults could hide jobs. Names and reasons may hold any printable character.
+        r#"unset "${!SQUEUE_@}" SLURM_TIME_FORMAT
+        squeue --noheader --all --states=all --user="$(id -u)" --format=$'%i\037%T\037%r\037%P\037%D\037%S\037%M\037%l\037%j'"#
+            .to_owned()
+    }
+
+    fn parse_jobs(&self, reply: &Reply) -> Result<Vec<Job>, String> {
+        let job = |line: &str| {
+            let fields: Vec<&str> = line.splitn(9, '\x1f').collect();
+            let [id, state, reason, queue, nodes, start, elapsed, limit, name] = fields[..] else {
+                return None;
+            };
+            Some(Job {
+                id: id.trim().to_owned(),
+                name: name.to_owned(),
+                state: job_state(state, known(reason)),
+                queue: Some(queue.to_owned()),
+                nodes: nodes.parse().ok(),
+                start: known(start).map(|start| start.replace('T', " ")),
+                elapsed_seconds: seconds(elapsed),
+                limit_seconds: seconds(limit),
+                ..Job::default()
+            })
         };
-        let (state, reason) = line.split_once('|').unwrap_or((line, ""));
-        let reason = Some(reason).filter(|reason| !["", "None"].contains(reason));
-        let cause = match state.split_whitespace().next().unwrap_or_default() {
-            "PENDING" | "CONFIGURING" | "REQUEUED" | "REQUEUE_HOLD" | "REQUEUE_FED"
-            | "RESV_DEL_HOLD" => {
-                return Ok(match reason.map(str::to_owned) {
-                    Some(reason) if is_impossible(&reason) => JobState::Impossible { reason },
-                    reason => JobState::Waiting {
-                        eligible: matches!(reason.as_deref(), Some("Priority" | "Resources")),
-                        reason,
-                    },
-                });
-            }
-            "COMPLETED" | "FAILED" => Cause::Exited,
-            "TIMEOUT" | "DEADLINE" => Cause::TimeLimit,
-            "CANCELLED" => Cause::Cancelled,
-            "OUT_OF_MEMORY" | "NODE_FAIL" | "BOOT_FAIL" | "PREEMPTED" | "REVOKED"
-            | "SPECIAL_EXIT" => Cause::Killed,
-            _ => return Ok(JobState::Running),
-        };
-        let words = reason.map_or(state.to_owned(), |reason| format!("{state} ({reason})"));
-        Ok(JobState::Ended(Ending { cause, words }))
+        Ok(answer(reply)?.lines().filter_map(job).collect())
+    }
+
+    fn history_command(&self, job: &str) -> String {
+        format!("sacct --noheader --parsable2 --allocations --jobs={} --format=State", quote(job))
+    }
+
+    fn parse_history(&self, output: &str) -> Option<JobState> {
+        // Accounting can go on calling a job running that the controller has long lost.
+        Some(job_state(output.lines().next_back()?, None))
+            .filter(|state| matches!(state, JobState::Ended(_)))
     }
 
     fn ending_in_log(&self, log: &str) -> Option<Ending> {
@@ -161,19 +157,98 @@ fi"#
         Some(Ending { cause, words: line.split("***").nth(1)?.trim().to_owned() })
     }
 
-    fn cancel_command(&self, job: &str) -> String {
-        format!("timeout 30 scancel --quiet {}", quote(job))
-    }
-
     fn queues_command(&self) -> String {
-        "timeout 30 sinfo --noheader --summarize --format=%P".to_owned()
+        "unset \"${!SINFO_@}\"; sinfo --noheader --format='%P|%a|%l|%s|%F' && sinfo --noheader --format=%F".to_owned()
     }
 
-    fn parse_queues(&self, output: &str) -> Vec<String> {
-        let mut queues: Vec<&str> = output.split_whitespace().collect();
-        queues.sort_by_key(|queue| !queue.ends_with('*'));
-        queues.into_iter().map(|queue| queue.trim_end_matches('*').to_owned()).collect()
+    fn parse_site(&self, output: &str) -> Site {
+        let nodes = |counts: &str| {
+            let mut counts = counts.split('/').map(|count| count.trim().parse().ok());
+            Some(Nodes { busy: counts.next()??, free: counts.next()??, down: counts.next()?? })
+        };
+        let queue = |line: &str| {
+            let [name, state, limit, size, counts] = line.split('|').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            Some(Queue {
+                name: name.trim_end_matches('*').to_owned(),
+                is_default: name.ends_with('*'),
+                is_closed: state != "up",
+                nodes: nodes(counts),
+                limit_seconds: seconds(limit),
+                most_nodes: size.rsplit('-').next()?.parse().ok(),
+            })
+        };
+        Site {
+            queues: output.lines().filter_map(queue).collect(),
+            nodes: output.lines().next_back().and_then(nodes),
+        }
     }
+
+    fn allocations(&self) -> Option<&dyn Allocations> {
+        Some(self)
+    }
+}
+
+impl Allocations for Slurm {
+    fn example(&self, name: &str, resources: &Resources) -> String {
+        let options = self.directives(&Resources { time: Some("01:00:00"), ..resources.clone() });
+        format!(
+            "salloc --no-shell --job-name={}{}",
+            quote(name),
+            options.concat().replace("#SBATCH", "")
+        )
+    }
+
+    fn enter_command(&self, allocation: &Job, request: &Request) -> String {
+        let Resources { nodes, threads, time, .. } = request.resources;
+        let [name, script, log] = request.words("log");
+        // srun answers SIGTERM with SIGKILL to its ranks, so they are signalled through Slurm.
+        let stop = format!(
+            r#"steps=$(squeue --noheader --steps --jobs="$SLURM_JOB_ID" --format='%i %j' | grep -F " "{name} | cut -d' ' -f1)
+            [[ $steps ]] && scancel --signal=TERM $steps"#
+        );
+        // The script's own srun must see the whole allocation, rather than the step that it is in.
+        let inside = format!(
+            r#"unset "${{!SLURM_STEP@}}" "${{!SLURM_CPU_BIND@}}" \
+                SLURM_{{NNODES,JOB_NUM_NODES,NPROCS,NTASKS,TASKS_PER_NODE,DISTRIBUTION,CPUS_PER_TASK,TRES_PER_TASK,PROCID,MPI_TYPE}}
+            export SLURM_OVERLAP=1 SLURM_JOB_NODELIST=$SLURM_NODELIST {nodes} ${{1:+"SLURM_MPI_TYPE=$1"}}
+            srun() {{ command srun --job-name={name} "$@"; }}; export -f srun
+            HEATLINE_SECONDS={limit} HEATLINE_STOP={stop} exec bash {script}"#,
+            nodes = nodes
+                .map(|nodes| format!("SLURM_NNODES={nodes} SLURM_JOB_NUM_NODES={nodes}"))
+                .unwrap_or_default(),
+            limit = time.and_then(seconds).unwrap_or(0),
+            stop = quote(&stop),
+        );
+        format!(
+            r#"srun --jobid={} --job-name=heatline --overlap --mpi=none --nodes=1 --ntasks=1 --cpus-per-task={threads} \
+                bash --norc -c {} - "$SLURM_MPI_TYPE" >>{log} 2>&1"#,
+            quote(&allocation.id),
+            quote(&inside),
+        )
+    }
+}
+
+fn job_state(state: &str, reason: Option<&str>) -> JobState {
+    let cause = match state.split_whitespace().next().unwrap_or_default() {
+        "PENDING" | "CONFIGURING" | "REQUEUED" | "REQUEUE_HOLD" | "REQUEUE_FED"
+        | "RESV_DEL_HOLD" | "SPECIAL_EXIT" => {
+            return match reason.map(str::to_owned) {
+                Some(reason) if is_impossible(&reason) => JobState::Impossible { reason },
+                reason => JobState::Waiting {
+                    eligible: matches!(reason.as_deref(), Some("Priority" | "Resources")),
+                    reason,
+                },
+            };
+        }
+        "COMPLETED" | "FAILED" => Cause::Exited,
+        "TIMEOUT" | "DEADLINE" => Cause::TimeLimit,
+        "CANCELLED" => Cause::Cancelled,
+        "OUT_OF_MEMORY" | "NODE_FAIL" | "BOOT_FAIL" | "PREEMPTED" | "REVOKED" => Cause::Killed,
+        _ => return JobState::Running,
+    };
+    JobState::ended(cause, reason.map_or(state.to_owned(), |reason| format!("{state} ({reason})")))
 }
 
 fn is_impossible(reason: &str) -> bool {
@@ -182,32 +257,28 @@ fn is_impossible(reason: &str) -> bool {
         || reason.contains("use this partition")
 }
 
-/// sbatch splits directives at spaces, and knows quotes, backslashes and `#` comments.
-fn directive_value(value: &str) -> String {
-    if value.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-.:,@/".contains(&byte)) {
-        return value.to_owned();
-    }
-    format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
-}
-
 #[cfg(test)]
 mod tests {
+    use super::super::tests::reply;
     use super::*;
 
-    fn status(line: &str) -> JobState {
-        Slurm
-            .parse_status("4", &Reply { status: 0, stdout: line.into(), stderr: String::new() })
-            .unwrap()
+    fn status(state: &str, reason: &str) -> JobState {
+        let line =
+            ["4", state, reason, "batch", "2", "N/A", "0:00", "1-00:00:00", "two words|pipe"]
+                .join("\x1f");
+        let job = Slurm.parse_jobs(&reply(&line)).unwrap().remove(0);
+        assert_eq!(
+            (&*job.name, job.start, job.limit_seconds),
+            ("two words|pipe", None, Some(86_400))
+        );
+        job.state
     }
 
     #[test]
     fn a_job_that_can_never_start_is_told_from_one_that_waits() {
         let sentence = "Job's account not known, so it can't use this partition (acct allows proj)";
         for reason in ["PartitionNodeLimit", "QOSMaxWallDurationPerJobLimit", sentence] {
-            assert_eq!(
-                status(&format!("4|PENDING|{reason}\n")),
-                JobState::Impossible { reason: reason.into() }
-            );
+            assert_eq!(status("PENDING", reason), JobState::Impossible { reason: reason.into() });
         }
         for reason in [
             "Priority",
@@ -216,7 +287,7 @@ mod tests {
             "ReqNodeNotAvail, Reserved|for maintenance",
         ] {
             assert_eq!(
-                status(&format!("4|PENDING|{reason}\n")),
+                status("PENDING", reason),
                 JobState::Waiting { reason: Some(reason.into()), eligible: reason == "Priority" }
             );
         }
@@ -224,11 +295,15 @@ mod tests {
 
     #[test]
     fn endings_keep_slurms_words() {
-        let ended = |cause, words: &str| JobState::Ended(Ending { cause, words: words.into() });
-        assert_eq!(status("4|TIMEOUT|TimeLimit\n"), ended(Cause::TimeLimit, "TIMEOUT (TimeLimit)"));
-        assert_eq!(status("4|CANCELLED by 1000\n"), ended(Cause::Cancelled, "CANCELLED by 1000"));
-        assert_eq!(status("4|COMPLETING|None\n"), JobState::Running);
-        assert_eq!(status("40|COMPLETED|None\n"), JobState::Forgotten);
+        assert_eq!(
+            status("TIMEOUT", "TimeLimit"),
+            JobState::ended(Cause::TimeLimit, "TIMEOUT (TimeLimit)")
+        );
+        assert_eq!(
+            Slurm.parse_history("CANCELLED by 1000\n"),
+            Some(JobState::ended(Cause::Cancelled, "CANCELLED by 1000"))
+        );
+        assert_eq!(status("COMPLETING", "None"), JobState::Running);
         let log = "slurmstepd-n1: error: *** JOB 11 ON n1 CANCELLED AT 2026-12-25T10:59:49 DUE TO TIME LIMIT ***\n";
         assert_eq!(Slurm.ending_in_log(log).unwrap().cause, Cause::TimeLimit);
     }

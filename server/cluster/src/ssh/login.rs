@@ -173,6 +173,9 @@ impl Attempt<'_> {
                     "cannot log in to {} as {user}: {}. Check that `ssh {0}` works",
                     self.host,
                     match problems.is_empty() {
+                        true if methods.contains("gssapi") && self.settings.allows_kerberos => {
+                            format!("it accepts only {methods}; get a ticket with kinit")
+                        }
                         true => format!("it accepts only {methods}; try transport = \"openssh\""),
                         false => problems.join("; "),
                     }

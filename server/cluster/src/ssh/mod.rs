@@ -12,6 +12,7 @@ use std::path::PathBuf;
 
 pub use askpass::relay_prompt;
 pub use config::aliases;
+pub use openssh::is_shared;
 
 use crate::shell::bootstrap_command;
 use crate::{Error, Shell};

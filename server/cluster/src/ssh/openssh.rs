@@ -5,7 +5,7 @@ use std::process::{Command, Stdio};
 use super::askpass::Relay;
 use super::config::{Settings, UnknownKey, ssh_command};
 use super::known_hosts::KnownHost;
-use super::{Destination, Login, Person, keys};
+use super::{Destination, Login, Person, Transport, keys};
 use crate::pipe::Pipe;
 use crate::shell::bootstrap_command;
 use crate::{Error, Shell};
@@ -21,9 +21,7 @@ pub(super) fn needed_for(settings: &Settings) -> Option<&'static str> {
 /// What ssh2 would have to do without, at the price of a prompt or a refusal.
 pub(super) fn better_for(destination: &Destination, route: &[Settings]) -> Option<&'static str> {
     let last = route.last()?;
-    let is_shared =
-        || succeeds(ssh_command(destination).args(["-O", "check", "--", &destination.host]));
-    if route.iter().any(|hop| hop.persists) || last.has_control_path && is_shared() {
+    if route.iter().any(|hop| hop.persists) || last.has_control_path && is_shared(destination) {
         Some("a control socket")
     } else if route.iter().flat_map(|hop| &hop.identities).any(|key| keys::is_on_hardware(key)) {
         Some("a hardware key")
@@ -32,6 +30,12 @@ pub(super) fn better_for(destination: &Destination, route: &[Settings]) -> Optio
         let has_ticket = || succeeds(Command::new("klist").arg("-s"));
         (route.iter().any(|hop| hop.allows_kerberos) && has_ticket()).then_some("Kerberos")
     }
+}
+
+/// Whether another ssh holds a login that can be shared.
+pub fn is_shared(destination: &Destination) -> bool {
+    destination.transport != Transport::Builtin
+        && succeeds(ssh_command(destination).args(["-O", "check", "--", &destination.host]))
 }
 
 fn succeeds(command: &mut Command) -> bool {

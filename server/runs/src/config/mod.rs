@@ -90,6 +90,22 @@ impl Configuration {
         names
     }
 
+    /// The targets that have a scheduler, or may have one.
+    pub(crate) fn clusters(&self) -> Vec<&str> {
+        let has_scheduler = |target: &Target| {
+            target
+                .scheduler
+                .as_ref()
+                .map_or(target.host.is_some(), |name| !name.eq_ignore_ascii_case("none"))
+        };
+        self.config
+            .target
+            .iter()
+            .filter(|(_, target)| has_scheduler(target))
+            .map(|(name, _)| name.as_str())
+            .collect()
+    }
+
     pub fn profilers() -> Vec<&'static str> {
         profilers::names()
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use heatline_cluster::schedulers::Resources;
+use heatline_cluster::schedulers::{self, Resources};
 use heatline_cluster::ssh::{Destination, Transport, expand_home};
 use heatline_protocol::config::{Launch, Lines, Target};
 
@@ -41,6 +41,29 @@ impl Plan {
 
     pub(crate) fn poll_seconds(&self) -> Option<f64> {
         self.launch.poll.or(self.target.poll)
+    }
+
+    /// Shell functions for the target's `commands`.
+    pub(crate) fn overrides(&self) -> String {
+        self.target.commands.as_ref().map(schedulers::overrides).unwrap_or_default()
+    }
+
+    pub(crate) fn allocation(&self) -> Option<&str> {
+        self.launch.allocation.as_deref().filter(|name| !name.is_empty())
+    }
+
+    pub(crate) fn builds_in_a_job(&self) -> bool {
+        let place = self.launch.build_on.as_ref().or(self.target.build_on.as_ref());
+        self.launch.build.is_some()
+            && place.is_some_and(|place| place.eq_ignore_ascii_case("compute"))
+    }
+
+    pub(crate) fn is_staged(&self) -> bool {
+        self.target.staging == Some(true)
+    }
+
+    pub(crate) fn keep(&self) -> Option<u32> {
+        self.launch.keep.or(self.target.keep)
     }
 
     pub(crate) fn launcher(&self) -> Option<&str> {
@@ -94,7 +117,14 @@ impl Plan {
                 .flatten()
                 .map(String::as_str)
                 .collect(),
+            parallel_environment: target.parallel_environment.as_deref(),
+            is_staged: self.is_staged(),
         }
+    }
+
+    pub(crate) fn build_resources(&self) -> Resources<'_> {
+        let resources = self.resources().on_one_node();
+        Resources { time: self.launch.build_time.as_deref().or(resources.time), ..resources }
     }
 
     /// Differs for builds whose objects must not mix. Clusters may share a file system.
@@ -111,7 +141,10 @@ impl Plan {
             &launch.build_dir,
             &launch.compilers,
         );
-        let hash = blake3::hash(&serde_json::to_vec(&inputs).unwrap_or_default());
+        let mut inputs = serde_json::to_vec(&inputs).unwrap_or_default();
+        // A compute node may have another processor, which -march=native would follow.
+        inputs.extend(self.builds_in_a_job().then_some(b'c'));
+        let hash = blake3::hash(&inputs);
         format!("{}-{}", slug(&self.name), &hash.to_hex()[..10])
     }
 }

@@ -1,9 +1,14 @@
 //! What the types of the keys cannot say.
 
+use std::collections::BTreeSet;
+
 use heatline_cluster::schedulers::SCHEDULERS;
 use heatline_protocol::config::{Launch, Target};
 
 use crate::profilers;
+use crate::text::nearest;
+
+const BUILD_PLACES: [&str; 2] = ["login", "compute"];
 
 /// The key at fault, such as `time` or `tau.mode`, and what is wrong with it.
 pub(crate) type Checked = Result<(), (&'static str, String)>;
@@ -24,25 +29,46 @@ pub(super) fn target(target: &Target) -> Checked {
     single_lines("account", &target.account)?;
     single_lines("queue", &target.queue)?;
     single_lines("directives", target.directives.iter().flatten())?;
+    single_lines("parallel-environment", &target.parallel_environment)?;
+    let programs: BTreeSet<&str> =
+        SCHEDULERS.iter().flat_map(|scheduler| scheduler.programs()).copied().collect();
+    for (name, command) in target.commands.iter().flatten() {
+        let meant = nearest(name, programs.iter().copied()).unwrap_or_default();
+        let problem =
+            format!("heatline runs no scheduler command {name:?}; did you mean {meant:?}?");
+        require("commands", programs.contains(name.as_str()), &problem)?;
+        require(
+            "commands",
+            !command.trim().is_empty(),
+            &format!("the command for {name} may not be empty"),
+        )?;
+    }
+    one_of("build-on", &target.build_on, &BUILD_PLACES)?;
+    require("keep", target.keep != Some(0), "it must be at least 1")?;
     poll(target.poll)?;
     no_nul(target)
 }
 
 pub(super) fn launch(launch: &Launch) -> Checked {
     one_of("profiler", &launch.profiler, &profilers::names())?;
-    for (key, count) in
-        [("nodes", launch.nodes), ("ranks", launch.ranks), ("threads", launch.threads)]
-    {
+    for (key, count) in [
+        ("nodes", launch.nodes),
+        ("ranks", launch.ranks),
+        ("threads", launch.threads),
+        ("keep", launch.keep),
+    ] {
         require(key, count != Some(0), "it must be at least 1")?;
     }
     let fits = launch.ranks.zip(launch.nodes).is_none_or(|(ranks, nodes)| ranks >= nodes);
     require("ranks", fits, "ranks counts all ranks, so it cannot be less than nodes")?;
-    let is_time = launch.time.iter().all(|time| seconds(time).is_some());
-    require(
-        "time",
-        is_time,
-        "write the time limit as HH:MM:SS, such as \"00:10:00\"; schedulers disagree on other forms",
-    )?;
+    for (key, time) in [("time", &launch.time), ("build-time", &launch.build_time)] {
+        require(
+            key,
+            time.iter().all(|time| seconds(time).is_some()),
+            "write the time limit as HH:MM:SS, such as \"00:10:00\"; schedulers disagree on other forms",
+        )?;
+    }
+    one_of("build-on", &launch.build_on, &BUILD_PLACES)?;
     require(
         "memory",
         launch.memory.iter().all(|memory| memory == "0" || is_size(memory)),

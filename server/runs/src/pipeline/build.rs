@@ -2,17 +2,50 @@
 
 use std::time::Duration;
 
+use heatline_cluster::schedulers::{Job, JobState};
 use heatline_cluster::{
-    Error as ClusterError, RemotePath, Task, TaskState, expanding, quote, sync,
+    Error as ClusterError, RemotePath, Shell, Task, TaskState, expanding, quote, sync,
 };
-use heatline_protocol::run::{Log, State};
+use heatline_protocol::run::State;
 
-use super::{Driver, Flow, Pace, check};
+use super::{Driver, Flow, Pace, Work, check};
 use crate::store::Remote;
 use crate::text::{counted, some_of};
-use crate::{Error, Result, scripts};
+use crate::{Error, Plan, Project, Result, scripts};
 
 const DEFAULT_FOLDER: &str = r#""${XDG_CACHE_HOME:-$HOME/.cache}/heatline""#;
+
+/// Makes a folder of this name in the target's `dir`.
+pub(crate) fn locate(
+    shell: &Shell,
+    project: &Project,
+    plan: &Plan,
+    name: &str,
+) -> Result<RemotePath> {
+    let folder = plan.target.dir.as_deref().map_or(DEFAULT_FOLDER.to_owned(), expanding);
+    // A module may be what sets $SCRATCH.
+    let modules = scripts::load_modules(plan);
+    let command = format!(
+        "cd; (: {folder}) 2>/dev/null || {modules}\nfolder={folder}/{name}; mkdir -p -- \"$folder\" && cd -- \"$folder\" && pwd -P"
+    );
+    let what = format!("use the folder `dir` of target {}", plan.target_name);
+    let text = shell.run(&command)?.success(&what)?.text();
+    let base = text.strip_suffix('\n').unwrap_or(&text);
+    if base.contains([':', ';', '\n']) {
+        return Err(Error::Failed(format!(
+            "cannot {what}: a PATH cannot hold the colon, semicolon or line break in {base:?}"
+        )));
+    }
+    if plan.target.host.is_none()
+        && project.relative(base.as_ref()).is_some()
+        && plan.target.dir.is_some()
+    {
+        return Err(Error::Failed(format!(
+            "cannot {what}: {base} lies inside the project; choose one outside"
+        )));
+    }
+    Ok(RemotePath::new(base))
+}
 
 impl Driver<'_> {
     pub(super) fn sync(&mut self) -> Result<Flow> {
@@ -26,50 +59,56 @@ impl Driver<'_> {
             self.save()?;
         }
         let (remote, build) = (self.remote()?, self.task("build")?);
+        let is_a_job = self.plan.builds_in_a_job() && self.scheduler().is_some();
+        let first = if is_a_job {
+            Work::Build.submission(&remote, self.record.attempts)
+        } else {
+            self.task("build")?
+        };
         // Once the build has begun, the tree may already be another run's.
-        if matches!(build.poll(self.shell(), 0)?.state, TaskState::Absent | TaskState::NotStarted) {
-            let _tree_is_ours = self.wait_for_tree(&remote)?;
-            self.send_sources(&remote)?;
-            let files = scripts::run_files(&self.plan, self.scheduler());
-            let writes: String = files
-                .iter()
-                .map(|(name, text)| format!(" && printf %s {} >{name}", quote(text)))
-                .collect();
-            let (run, id) = (remote.run.quoted(), quote(&self.record.id));
-            let claim = format!("ln -sfn {run} {}", remote.tree.join("builder").quoted());
-            let command = format!("mkdir -p {run} && cd {run} && : >run-{id}{writes} && {claim}");
-            self.shell().run(&command)?.success(&format!("write to {}", remote.run))?;
+        let has_begun = self.record.build_job.is_some()
+            || !matches!(
+                first.poll(self.shell(), 0)?.state,
+                TaskState::Absent | TaskState::NotStarted
+            );
+        let _tree_is_ours = (!has_begun).then(|| self.prepare(&remote, is_a_job)).transpose()?;
+        if is_a_job && !self.hand_in()? {
+            return Ok(Flow::GoOn);
+        } else if !is_a_job && !has_begun {
             build.start(self.shell(), &remote.run, &scripts::build_script(&self.plan), None)?;
         }
         self.enter(State::Building, None)
     }
 
+    /// Takes the tree, sends the sources there, and writes the run's scripts.
+    fn prepare(&mut self, remote: &Remote, is_a_job: bool) -> Result<std::fs::File> {
+        let lock = self.wait_for_tree(remote, is_a_job)?;
+        let mut files = scripts::run_files(&self.plan, self.scheduler());
+        if is_a_job {
+            files.extend(scripts::build_job_files(&self.plan, self.scheduler()));
+        }
+        let writes: String = files
+            .iter()
+            .map(|(name, text)| format!(" && printf %s {} >{name}", quote(text)))
+            .collect();
+        let [run, tree] = [&remote.run, &remote.tree].map(RemotePath::quoted);
+        let id = quote(&self.record.id);
+        let command = format!(
+            "mkdir -p {run}/build {tree} && cd {run} && : >run-{id}{writes} && ln -sfn {run} {tree}/builder"
+        );
+        self.shell().run(&command)?.success(&format!("write to {}", remote.run))?;
+        self.send_sources(remote)?;
+        Ok(lock)
+    }
+
     fn locate(&self) -> Result<Remote> {
         let project = self.session.project;
-        let checkout = project.store.checkout_name(project.root())?;
-        let folder = self.plan.target.dir.as_deref().map_or(DEFAULT_FOLDER.to_owned(), expanding);
-        // A module may be what sets $SCRATCH.
-        let modules = scripts::load_modules(&self.plan);
-        let command = format!(
-            "cd; (: {folder}) 2>/dev/null || {modules}\nfolder={folder}/{checkout}; mkdir -p -- \"$folder\" && cd -- \"$folder\" && pwd -P"
-        );
-        let what = format!("use the folder `dir` of target {}", self.plan.target_name);
-        let text = self.shell().run(&command)?.success(&what)?.text();
-        let base = text.strip_suffix('\n').unwrap_or(&text);
-        if base.contains([':', ';', '\n']) {
-            return Err(Error::Failed(format!(
-                "cannot {what}: a PATH cannot hold the colon, semicolon or line break in {base:?}"
-            )));
-        }
-        if self.plan.target.host.is_none()
-            && project.relative(base.as_ref()).is_some()
-            && self.plan.target.dir.is_some()
-        {
-            return Err(Error::Failed(format!(
-                "cannot {what}: {base} lies inside the project; choose one outside"
-            )));
-        }
-        let base = RemotePath::new(base);
+        let base = locate(
+            self.shell(),
+            project,
+            &self.plan,
+            &project.store.checkout_name(project.root())?,
+        )?;
         Ok(Remote {
             run: base.join("runs").join(&self.record.id),
             tree: base.join("trees").join(&self.plan.tree_name()),
@@ -77,15 +116,19 @@ impl Driver<'_> {
     }
 
     /// One run at a time uses a tree: a lock here covers its sync, and its task there its build.
-    fn wait_for_tree(&mut self, remote: &Remote) -> Result<std::fs::File> {
+    fn wait_for_tree(&mut self, remote: &Remote, is_a_job: bool) -> Result<std::fs::File> {
         let builder = Task(remote.tree.join("builder/build"));
-        let mut pace = Pace::up_to(Duration::from_secs(1));
+        let (mut pace, since) = (Pace::up_to(Duration::from_secs(1)), jiff::Timestamp::now());
         loop {
             if self.folder.is_cancel_requested() {
                 return Err(ClusterError::Stopped.into());
             }
             if let Some(lock) = self.session.project.store.try_lock(&self.plan.tree_name())?
-                && builder.poll(self.shell(), u64::from(u32::MAX))?.state != TaskState::Running
+                && match builder.poll(self.shell(), u64::from(u32::MAX))?.state {
+                    TaskState::Absent | TaskState::Exited(_) => true,
+                    _ if is_a_job => !self.has_build_job(remote, since)?,
+                    state => state != TaskState::Running,
+                }
             {
                 self.enter(State::Syncing, None)?;
                 return Ok(lock);
@@ -93,6 +136,24 @@ impl Driver<'_> {
             self.enter(State::Syncing, Some("waiting for another run's build".to_owned()))?;
             pace.sleep();
         }
+    }
+
+    /// Whether the job of the tree's last builder may still be in the queue.
+    fn has_build_job(&self, remote: &Remote, since: jiff::Timestamp) -> Result<bool> {
+        let builder =
+            self.shell().run(&format!("readlink {}/builder", remote.tree.quoted()))?.text();
+        let run = builder.trim_end().rsplit('/').next().unwrap_or_default();
+        let Some(batch) = self.batch().filter(|_| run != self.record.id) else { return Ok(false) };
+        if self.plan.allocation().is_some() {
+            let entry = Task(remote.tree.join("builder/submit-build"));
+            return Ok(entry.poll(self.shell(), 0)?.state == TaskState::Running);
+        }
+        let name = Work::Build.job_name(&self.plan, run);
+        let is_live = |job: &Job| job.name == name && !matches!(job.state, JobState::Ended(_));
+        let listing = batch.jobs(since, batch.interval(since))?;
+        Ok(listing
+            .and_then(|listing| listing.jobs.ok())
+            .is_none_or(|jobs| jobs.iter().any(is_live)))
     }
 
     fn send_sources(&mut self, remote: &Remote) -> Result<()> {
@@ -118,31 +179,18 @@ impl Driver<'_> {
     }
 
     pub(super) fn build(&mut self) -> Result<Flow> {
-        let build = self.task("build")?;
-        let mut pace = Pace::up_to(Duration::from_secs(1));
-        let status = loop {
-            self.pass_on_cancel()?;
-            let state = self.pull(&build, Log::Build)?;
-            match state {
-                _ if self.only_looks() => return Ok(Flow::Pause),
-                TaskState::Running => pace.sleep(),
-                _ if self.record.cancel_sent => return Err(ClusterError::Stopped.into()),
-                TaskState::Exited { status, .. } => break status,
-                _ => {
-                    return Err(Error::Failed(
-                        "the build was killed, or its folder removed, on the target; run again"
-                            .to_owned(),
-                    ));
-                }
-            }
+        let Some(end) = self.watch()?.filter(|_| !self.only_looks()) else {
+            return Ok(Flow::Pause);
         };
-        if status != 0 {
-            return Err(Error::Failed(
-                self.problem(Log::Build, format!("the build ended with exit status {status}"))?,
-            ));
+        if self.folder.is_cancel_requested() {
+            return Err(ClusterError::Stopped.into());
         }
+        if let Some(problem) = self.build_problem(end)? {
+            return Err(Error::Failed(problem));
+        }
+        self.enter(State::Building, None)?;
         self.check()?;
-        self.record.checked = true;
+        (self.record.checked, self.record.was_eligible) = (true, false);
         self.save()?;
         Ok(Flow::GoOn)
     }

@@ -8,7 +8,6 @@ use std::path::Path;
 use heatline_cluster::{Error as ClusterError, RemotePath, quote};
 use heatline_protocol::run::State;
 
-use super::wait::describe;
 use super::{Driver, Flow};
 use crate::store::{Outcome, create_folder};
 use crate::text::some_of;
@@ -47,24 +46,6 @@ fn parse_status(text: &str) -> Option<RankStatus> {
     })
 }
 
-/// A launcher's exit status may be that of a rank that was only stopped because another failed.
-fn name_the_rank(
-    reason: &str,
-    launcher_status: i32,
-    statuses: &BTreeMap<u32, RankStatus>,
-) -> String {
-    const TERMINATED: [i32; 2] = [128 + 15, 128 + 9];
-    match statuses.iter().find(|(_, status)| status.exit != 0 && !TERMINATED.contains(&status.exit))
-    {
-        Some((rank, status)) => reason.replacen(
-            &format!("the program {}", describe(launcher_status)),
-            &format!("rank {rank} {}", describe(status.exit)),
-            1,
-        ),
-        None => reason.to_owned(),
-    }
-}
-
 impl Driver<'_> {
     pub(super) fn collect(&mut self) -> Result<Flow> {
         let outputs = self.plan.launch.outputs.clone().unwrap_or_default();
@@ -75,9 +56,14 @@ impl Driver<'_> {
         let unknown = || Outcome { state: State::Failed, exit_code: None, reason: None };
         let Outcome { mut state, mut reason, .. } =
             self.record.outcome.clone().unwrap_or_else(unknown);
-        if self.shell().run(&format!("[[ -d {} ]]", remote.run.quoted()))?.status != 0
-            && !self.folder.raw().exists()
-        {
+        // A purge may take the files and leave the folders.
+        let mark = remote.run.join(&format!("run-{}", self.record.id));
+        let is_there = format!(
+            "[[ -d {0}/profile && (-f {1} || $(ls -A {0}/profile)) ]]",
+            remote.run.quoted(),
+            mark.quoted()
+        );
+        if self.shell().run(&is_there)?.status != 0 && !self.folder.raw().exists() {
             let gone = format!(
                 "the run's folder {} is gone from the target, as after a purge of scratch space",
                 remote.run
@@ -87,22 +73,12 @@ impl Driver<'_> {
 
         let mut warnings = Vec::new();
         if self.plan.recipe().records() {
-            self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw())?;
+            // A cancel can no longer save any time in the queue, so it does not throw the profile away.
+            self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw(), false)?;
             let statuses = rank_statuses(&self.folder.raw());
             let exit_code = self.record.outcome.as_ref().and_then(|outcome| outcome.exit_code);
             let never_started =
                 statuses.is_empty() && exit_code.is_some_and(|status| (1..128).contains(&status));
-            reason = reason.map(|reason| match exit_code {
-                _ if never_started => reason.replacen(
-                    "the program failed",
-                    "the program never started, since its launcher failed",
-                    1,
-                ),
-                Some(status) if self.plan.launch.ranks.is_some() => {
-                    name_the_rank(&reason, status, &statuses)
-                }
-                _ => reason,
-            });
             match self.judge_profile(state, &statuses, &mut warnings) {
                 Ok(completeness) => self.record.profile = completeness,
                 // A program that never started has nothing to explain.
@@ -132,17 +108,20 @@ impl Driver<'_> {
     }
 
     /// The folder appears whole or not at all.
-    fn fetch(&self, from: &RemotePath, names: &[String], into: &Path) -> Result<()> {
+    fn fetch(
+        &self,
+        from: &RemotePath,
+        names: &[String],
+        into: &Path,
+        may_be_cancelled: bool,
+    ) -> Result<()> {
         if into.exists() {
             return Ok(());
         }
         let draft = into.with_extension("part");
         let _ = std::fs::remove_dir_all(&draft);
         create_folder(&draft)?;
-        // The cancel that ended the job does not also throw its results away.
-        let was_cancelled =
-            self.record.outcome.as_ref().is_some_and(|outcome| outcome.state == State::Cancelled);
-        let mut watch = self.reporter.transfer("fetching results", !was_cancelled);
+        let mut watch = self.reporter.transfer("fetching results", may_be_cancelled);
         let fetched = self.shell().download(from, names, &draft, &mut |moved| watch(moved, None));
         fetched.inspect_err(|_| drop(std::fs::remove_dir_all(&draft)))?;
         std::fs::rename(&draft, into).map_err(Error::io("create", into))
@@ -166,7 +145,8 @@ impl Driver<'_> {
         }
         if !names.is_empty() {
             let into = self.folder.path.join("outputs");
-            self.fetch(workdir, &names, &into)?;
+            // Only a cancel that comes during this transfer is meant for it.
+            self.fetch(workdir, &names, &into, !self.folder.is_cancel_requested())?;
             self.reporter.note(format!("outputs are in {}", into.display()));
         }
         Ok(missing)

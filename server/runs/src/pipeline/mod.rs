@@ -1,28 +1,36 @@
 //! Takes a run through its states. Each is on disk before it is acted on, and each step can be
 //! repeated without effect, so any process can take up any run after any interruption.
 
+pub(crate) mod batch;
 mod build;
 mod check;
 mod collect;
 mod localise;
+mod outcome;
 mod reporter;
+mod stop;
 mod submit;
 mod wait;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use heatline_cluster::schedulers::{self, Scheduler};
-use heatline_cluster::ssh::Login;
-use heatline_cluster::{Error as ClusterError, Reply, Shell, Task, TaskState};
+use heatline_cluster::schedulers::Scheduler;
+use heatline_cluster::ssh::{self, Login};
+use heatline_cluster::{Error as ClusterError, Shell, Task, TaskPoll, TaskState};
 use heatline_protocol::run::{Log, Run, State};
 
 use crate::config::destination;
 use crate::store::{Record, Remote, RunFolder, is_active};
-use crate::{Error, Plan, Result, Session, scripts};
+use crate::text::slug;
+use crate::{Error, Plan, Result, Session};
+use batch::Batch;
+pub(crate) use build::locate;
 pub(crate) use collect::rank_statuses;
 pub(crate) use localise::Localiser;
 use reporter::Reporter;
+pub(crate) use stop::cancel_job;
+pub(crate) use submit::find_allocation;
 
 /// A lost connection is tried again after these pauses; a site may ban a client that hammers it.
 const RECONNECT_SECONDS: [u64; 6] = [1, 5, 15, 30, 60, 120];
@@ -45,6 +53,11 @@ pub(crate) fn advance(session: Session, run: &str, until: Until) -> Result<Run> 
     let folder = session.project.store.run(run);
     let mut reporter = Reporter::new(session, &folder, &folder.load()?);
     let (mut pace, mut cancel_seen) = (Pace::up_to(Duration::from_millis(200)), None);
+    let host = |plan: &Plan| destination(&plan.target, session.project.root());
+    let is_shared = |record: &Record| {
+        is_active(record.state)
+            && record.plan.as_ref().and_then(host).is_some_and(|host| ssh::is_shared(&host))
+    };
     loop {
         let lock = folder.try_lock()?;
         let record = folder.load()?;
@@ -55,20 +68,22 @@ pub(crate) fn advance(session: Session, run: &str, until: Until) -> Result<Run> 
             Until::UpToDate { may_be_asked } => {
                 lock.is_none()
                     || record.state == State::Syncing
-                    || record.needs_a_person && !may_be_asked
+                    || record.needs_a_person && !may_be_asked && !is_shared(&record)
             }
         };
         let Some(plan) = record.plan.clone().filter(|_| is_active(record.state) && !is_there)
         else {
-            let mut run = record.summary();
-            run.detached = (is_active(run.state) && lock.is_some() && until != Until::Submitted)
-                .then_some(true);
-            return Ok(run);
+            drop(lock);
+            return Ok(match until {
+                Until::Submitted => record.summary(),
+                _ => session.project.with_detached(record.summary()),
+            });
         };
         let interrupted =
             |cause| Error::Interrupted { run: run.to_owned(), cause: Box::new(cause) };
         if lock.is_some() {
-            let login = session.log_in(&plan.target).map_err(interrupted)?;
+            let user = (until != Until::UpToDate { may_be_asked: false }).then_some(session.user);
+            let login = session.connections.get(host(&plan), user).map_err(interrupted)?;
             let mut driver =
                 Driver { session, folder: &folder, record, plan, login, reporter, until };
             driver.drive().map_err(interrupted)?;
@@ -78,7 +93,7 @@ pub(crate) fn advance(session: Session, run: &str, until: Until) -> Result<Run> 
         if folder.is_cancel_requested() && !record.cancel_sent {
             let seen = cancel_seen.get_or_insert(Some(Instant::now()));
             if seen.take_if(|seen| seen.elapsed() > CANCEL_PATIENCE).is_some() {
-                wait::stop(&session.log_in(&plan.target)?.shell, &plan, &record)?;
+                stop::stop(&session.log_in(&plan.target)?.shell, &plan, &record)?;
                 return Ok(record.summary());
             }
         }
@@ -94,6 +109,42 @@ struct Driver<'a> {
     login: Arc<Login>,
     reporter: Reporter<'a>,
     until: Until,
+}
+
+/// What a job is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Work {
+    Build,
+    Program,
+}
+
+impl Work {
+    fn of(record: &Record) -> Self {
+        if record.checked { Self::Program } else { Self::Build }
+    }
+
+    fn folder(self) -> &'static str {
+        if self == Self::Build { "build" } else { "job" }
+    }
+
+    fn log(self) -> Log {
+        if self == Self::Build { Log::Build } else { Log::Job }
+    }
+
+    fn job(self, record: &Record) -> Option<&str> {
+        if self == Self::Build { &record.build_job } else { &record.job }.as_deref()
+    }
+
+    fn job_name(self, plan: &Plan, run: &str) -> String {
+        format!("hl-{}-{run}{}", slug(&plan.name), if self == Self::Build { "-build" } else { "" })
+    }
+
+    /// The task that submits the job, or that waits for it inside an allocation.
+    fn submission(self, remote: &Remote, attempts: u32) -> Task {
+        let kind = if self == Self::Build { "-build" } else { "" };
+        let attempt = if attempts > 0 { format!("-{attempts}") } else { String::new() };
+        Task(remote.run.join(&format!("submit{kind}{attempt}")))
+    }
 }
 
 /// Whether a step left the run to be taken further now.
@@ -176,7 +227,27 @@ impl Driver<'_> {
     }
 
     fn scheduler(&self) -> Option<&'static dyn Scheduler> {
-        scheduler_of(&self.plan)
+        batch::scheduler_of(&self.plan)
+    }
+
+    fn batch(&self) -> Option<Batch<'_>> {
+        Batch::of(self.shell(), &self.plan)
+    }
+
+    fn work(&self) -> Work {
+        Work::of(&self.record)
+    }
+
+    fn set_job(&mut self, job: String) -> Result<()> {
+        let field = if self.work() == Work::Build {
+            &mut self.record.build_job
+        } else {
+            &mut self.record.job
+        };
+        *field = Some(job);
+        (self.record.submitted, self.record.attempts, self.record.doubts) =
+            (jiff::Timestamp::now(), 0, 0);
+        self.save()
     }
 
     fn save(&mut self) -> Result<()> {
@@ -198,7 +269,7 @@ impl Driver<'_> {
     }
 
     /// A task's state, once all its output so far is home.
-    fn pull(&mut self, task: &Task, log: Log) -> Result<TaskState> {
+    fn pull(&mut self, task: &Task, log: Log) -> Result<TaskPoll> {
         loop {
             let poll = task.poll(self.shell(), self.folder.log_length(log))?;
             if !poll.output.is_empty() {
@@ -206,10 +277,8 @@ impl Driver<'_> {
                 self.reporter.catch_up(&self.record);
             }
             // A program that floods its log must not keep a cancel out.
-            if !poll.more
-                || self.has_new_cancel() && !matches!(poll.state, TaskState::Exited { .. })
-            {
-                return Ok(poll.state);
+            if !poll.more || self.has_new_cancel() && !matches!(poll.state, TaskState::Exited(_)) {
+                return Ok(poll);
             }
         }
     }
@@ -220,7 +289,7 @@ impl Driver<'_> {
 
     fn pass_on_cancel(&mut self) -> Result<()> {
         if self.has_new_cancel() {
-            wait::stop(self.shell(), &self.plan, &self.record)?;
+            stop::stop(self.shell(), &self.plan, &self.record)?;
             self.record.cancel_sent = true;
             self.save()?;
         }
@@ -239,28 +308,6 @@ impl Driver<'_> {
             None => problem,
         })
     }
-}
-
-fn scheduler_of(plan: &Plan) -> Option<&'static dyn Scheduler> {
-    schedulers::named(plan.target.scheduler.as_deref()?)
-}
-
-/// Modules are slow to load, so they are only loaded where the scheduler comes with one.
-fn with_scheduler(plan: &Plan, scheduler: &dyn Scheduler, command: &str) -> String {
-    format!(
-        "type -P {} >/dev/null || {}\n{command}",
-        scheduler.telltale(),
-        scripts::load_modules(plan)
-    )
-}
-
-fn ask_scheduler(
-    shell: &Shell,
-    plan: &Plan,
-    scheduler: &dyn Scheduler,
-    command: &str,
-) -> Result<Reply> {
-    Ok(shell.run(&with_scheduler(plan, scheduler, command))?)
 }
 
 /// Pauses that are a tenth of the time waited so far, so that short waits end promptly.

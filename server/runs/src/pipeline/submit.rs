@@ -1,127 +1,243 @@
-//! Submitting exactly once, whenever the client or the connection dies.
+//! Handing a job in so that it runs once, whenever the client, the connection or the scheduler dies.
+//!
+//! Each attempt is a task of its own on the target, whose answer stays there. Only an attempt that
+//! got no clear answer can leave two jobs, and of those the second to start exits at once.
 
 use std::time::{Duration, Instant};
 
-use heatline_cluster::schedulers::{Scheduler, Submission};
-use heatline_cluster::{Error as ClusterError, TaskState};
+use heatline_cluster::schedulers::{Allocations, Job, JobState, Request, Submission};
+use heatline_cluster::{Error as ClusterError, Task, TaskState};
 use heatline_protocol::run::State;
+use jiff::Timestamp;
 
-use super::{Driver, Flow, Pace, ask_scheduler, with_scheduler};
-use crate::scripts::JOB_SCRIPT;
-use crate::text::slug;
-use crate::{Result, printable};
+use super::batch::Batch;
+use super::{Driver, Flow, Pace, Work};
+use crate::scripts::{BUILD_JOB_SCRIPT, JOB_SCRIPT};
+use crate::{Error, Result, printable};
 
 /// How long a scheduler that answers must deny a job before it is believed.
-const SEARCH_TIME: Duration = Duration::from_secs(60);
+const SEARCH_TIME: Duration = Duration::from_secs(20);
+const MOST_DOUBTS: u32 = 2;
+
+/// The user's running job with the id or name in `allocation`.
+pub(crate) fn find_allocation(
+    batch: &Batch,
+    wanted: &str,
+) -> Result<(Job, &'static dyn Allocations)> {
+    let allocations = batch
+        .scheduler
+        .allocations()
+        .ok_or_else(|| Error::Failed("the scheduler has no allocations".to_owned()))?;
+    let jobs = batch.jobs_now(Timestamp::now())?.jobs;
+    let mut jobs =
+        jobs.map_err(|words| Error::Failed(format!("the scheduler does not answer: {words}")))?;
+    jobs.retain(|job| {
+        (job.has_id(wanted) || job.name == wanted) && !matches!(job.state, JobState::Ended(_))
+    });
+    match jobs.iter().find(|job| job.state == JobState::Running) {
+        Some(job) => Ok((job.clone(), allocations)),
+        None if jobs.is_empty() => Err(Error::Failed(format!(
+            "you have no allocation {wanted:?} on {}. Get one there with:\n  {}",
+            batch.plan.target_name,
+            allocations.example(wanted, &batch.plan.resources())
+        ))),
+        None => Err(Error::Failed(format!(
+            "the allocation {wanted:?} is still in the queue; run again once it has started"
+        ))),
+    }
+}
 
 impl Driver<'_> {
     pub(super) fn submit(&mut self) -> Result<Flow> {
-        let (remote, scheduler) = (self.remote()?, self.scheduler());
-        let task = self.task(if scheduler.is_some() { "submit" } else { "job" })?;
-        if matches!(task.poll(self.shell(), 0)?.state, TaskState::Absent | TaskState::NotStarted) {
-            if self.folder.is_cancel_requested() {
-                task.cancel(self.shell())?;
-                return Err(ClusterError::Stopped.into());
-            }
-            let started = match scheduler {
-                // The scheduler may hang, and its answer must be kept even if nobody is listening.
-                Some(scheduler) => {
-                    let command = scheduler.submit_command(&self.job_name(), JOB_SCRIPT, "job/log");
-                    task.start(
-                        self.shell(),
-                        &remote.run,
-                        &with_scheduler(&self.plan, scheduler, &command),
-                        None,
+        if self.scheduler().is_none() {
+            let script = format!("exec bash {JOB_SCRIPT}");
+            return match self
+                .start_once(&self.task("job")?, self.plan.limit_seconds(), || Ok(script))?
+            {
+                true => self.enter(State::Running, None),
+                false => Ok(Flow::GoOn),
+            };
+        }
+        if self.hand_in()? { self.enter(State::Queued, None) } else { Ok(Flow::GoOn) }
+    }
+
+    /// Makes one attempt, and answers whether the job now exists.
+    pub(super) fn hand_in(&mut self) -> Result<bool> {
+        let (work, login, plan) = (self.work(), self.login.clone(), self.plan.clone());
+        let Some(batch) =
+            Batch::of(&login.shell, &plan).filter(|_| work.job(&self.record).is_none())
+        else {
+            return Ok(true);
+        };
+        let (script, resources) = match work {
+            Work::Build => (BUILD_JOB_SCRIPT, plan.build_resources()),
+            Work::Program => (JOB_SCRIPT, plan.resources()),
+        };
+        let name = work.job_name(&plan, &self.record.id);
+        let request = Request { name: &name, script, folder: work.folder(), resources: &resources };
+        let task = work.submission(&self.remote()?, self.record.attempts);
+        // The scheduler may hang, and its answer must be kept even if nobody is listening.
+        let has_started = self.start_once(&task, None, || {
+            Ok(batch.script(&match plan
+                .allocation()
+                .map(|name| find_allocation(&batch, name))
+                .transpose()?
+            {
+                Some((job, allocations)) => {
+                    format!(
+                        "echo {}\n{}",
+                        heatline_cluster::quote(&job.id),
+                        allocations.enter_command(&job, &request)
                     )
                 }
-                None => task.start(
-                    self.shell(),
-                    &remote.run,
-                    &format!("exec bash {JOB_SCRIPT}"),
-                    self.plan.limit_seconds(),
+                None => format!(
+                    "export HEATLINE_SCRIPT={script}\n{}",
+                    batch.scheduler.submit_command(&request)
                 ),
-            };
-            match started {
-                Err(ClusterError::Command(problem)) => return self.give_up(problem),
-                started => started?,
-            }
+            }))
+        })?;
+        if !has_started {
+            return Ok(false);
         }
-        let Some(scheduler) = scheduler else { return self.enter(State::Running, None) };
-
-        let mut pace = Pace::up_to(Duration::from_secs(1));
-        let (submission, words) = loop {
-            let poll = task.poll(self.shell(), 0)?;
-            let words = printable(String::from_utf8_lossy(&poll.output).trim());
-            match poll.state {
-                TaskState::Running => pace.sleep(),
-                TaskState::Exited { status, .. } => {
-                    break (scheduler.parse_submission(status, &words), words);
-                }
-                _ => break (Submission::Unclear, words),
-            }
-        };
+        let (submission, words) = self.await_answer(&task, &batch)?;
         let job = match submission {
             Submission::Accepted(job) => {
-                self.record.warnings.extend(
-                    words.lines().filter(|line| !line.starts_with(&job)).map(str::to_owned),
-                );
+                let remarks =
+                    words.lines().filter(|line| !line.contains(&job) && !line.trim().is_empty());
+                self.record.warnings.extend(remarks.map(str::to_owned));
                 Some(job)
             }
-            Submission::Refused => None,
-            Submission::Unclear => self.search(scheduler)?,
+            Submission::Refused => {
+                let advice = "Check queue, account and resources in heatline.toml";
+                return self.give_up(format!("the scheduler refused the job. {advice}:\n{words}"));
+            }
+            Submission::Unreachable => {
+                self.enter(
+                    self.record.state,
+                    Some(format!("the scheduler is down, and is tried again: {words}")),
+                )?;
+                let pause =
+                    Duration::from_secs(2 << self.record.attempts.min(5)).max(batch.floor());
+                self.pause(pause)?;
+                None
+            }
+            Submission::Unclear => {
+                match self.search(&batch, &name)? {
+                    // Staged jobs share no folder in which the second could learn of the first.
+                    None if self.record.doubts >= MOST_DOUBTS || plan.is_staged() => {
+                        self.task(work.folder())?.cancel(self.shell())?;
+                        return self.give_up(format!("the scheduler gave no clear answer, and does not list the job:\n{words}"));
+                    }
+                    found => {
+                        self.record.doubts += 1;
+                        found
+                    }
+                }
+            }
         };
-        let Some(job) = job else {
-            return self.give_up(format!("the scheduler refused the job. Check queue, account and resources in heatline.toml:\n{words}"));
-        };
-        self.record.job = Some(job);
-        self.enter(State::Queued, None)
+        let exists = job.is_some();
+        self.record.attempts += 1;
+        match job {
+            Some(job) => self.set_job(job)?,
+            None => self.save()?,
+        }
+        Ok(exists)
     }
 
-    fn job_name(&self) -> String {
-        format!("hl-{}-{}", slug(&self.plan.name), self.record.id)
+    /// Answers whether the task has been started, now or before. If not, the run has failed.
+    fn start_once(
+        &mut self,
+        task: &Task,
+        limit: Option<u32>,
+        script: impl FnOnce() -> Result<String>,
+    ) -> Result<bool> {
+        if !matches!(task.poll(self.shell(), 0)?.state, TaskState::Absent | TaskState::NotStarted) {
+            return Ok(true);
+        }
+        self.pause(Duration::ZERO)?;
+        let run = self.remote()?.run;
+        match script().and_then(|script| Ok(task.start(self.shell(), &run, &script, limit)?)) {
+            Err(Error::Failed(problem) | Error::Cluster(ClusterError::Command(problem))) => {
+                self.give_up(problem)
+            }
+            started => started.map(|()| true),
+        }
     }
 
-    fn give_up(&mut self, problem: String) -> Result<Flow> {
-        self.enter(State::Failed, Some(problem))
+    fn await_answer(&mut self, task: &Task, batch: &Batch) -> Result<(Submission, String)> {
+        let mut pace = Pace::up_to(Duration::from_secs(1));
+        loop {
+            let poll = task.poll(self.shell(), 0)?;
+            let words = printable(String::from_utf8_lossy(&poll.output).trim());
+            let submission = match poll.state {
+                // That task lasts as long as the job, and first prints the allocation's id.
+                _ if self.plan.allocation().is_some() && poll.output.ends_with(b"\n") => {
+                    Submission::Accepted(words.lines().next().unwrap_or_default().to_owned())
+                }
+                TaskState::Running => {
+                    // Some schedulers' commands wait for as long as the scheduler is down.
+                    if pace.since.elapsed() > Duration::from_secs(5) {
+                        self.pause(Duration::ZERO).or_else(|stop| {
+                            task.cancel(self.shell()).map_err(Error::from).and(Err(stop))
+                        })?;
+                        self.enter(
+                            self.record.state,
+                            Some("waiting for the scheduler's answer".to_owned()),
+                        )?;
+                    }
+                    pace.sleep();
+                    continue;
+                }
+                _ if self.plan.allocation().is_some() => Submission::Refused,
+                TaskState::Exited(status) => batch.scheduler.parse_submission(status, &words),
+                _ => Submission::Unclear,
+            };
+            return Ok((submission, words));
+        }
     }
 
-    /// Looks for a job whose submission got no clear answer. It is never submitted again.
-    fn search(&mut self, scheduler: &dyn Scheduler) -> Result<Option<String>> {
+    /// Sleeps, unless the run is cancelled. A job that turns up after that does nothing.
+    fn pause(&self, length: Duration) -> Result<()> {
+        let since = Instant::now();
+        while !self.folder.is_cancel_requested() {
+            if since.elapsed() >= length {
+                return Ok(());
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        self.task(self.work().folder())?.cancel(self.shell())?;
+        Err(ClusterError::Stopped.into())
+    }
+
+    fn give_up(&mut self, problem: String) -> Result<bool> {
+        self.end(State::Failed, Some(problem)).map(|()| false)
+    }
+
+    /// Looks for a job whose submission got no clear answer.
+    fn search(&mut self, batch: &Batch, name: &str) -> Result<Option<String>> {
         self.enter(
-            State::Building,
+            self.record.state,
             Some("the scheduler did not answer; looking for the job".to_owned()),
         )?;
-        let owner = self.remote()?.run.join("job/owner").quoted();
-        let (mut pace, mut denied_since) = (Pace::up_to(Duration::from_secs(30)), None);
+        let (task, since, mut denied_since) =
+            (self.task(self.work().folder())?, Timestamp::now(), None);
         loop {
-            let found = ask_scheduler(
-                self.shell(),
-                &self.plan,
-                scheduler,
-                &scheduler.find_command(&self.job_name()),
-            )?;
-            if let Some(job) = found.text().split_whitespace().next().filter(|_| found.status == 0)
+            let listing = batch.jobs(since, batch.interval(since))?;
+            let jobs = listing.as_ref().and_then(|listing| listing.jobs.as_ref().ok());
+            let listed = jobs.into_iter().flatten().find(|job| job.name == name);
+            // A quick job may have come and gone.
+            let owner = task.poll(self.shell(), u64::from(u32::MAX))?.owner;
+            if let Some(job) = owner.or(listed.map(|job| job.id.clone())) {
+                return Ok(Some(job));
+            }
+            if let Some(asked) =
+                listing.as_ref().filter(|_| jobs.is_some()).map(|listing| listing.asked)
+                && asked.duration_since(*denied_since.get_or_insert(asked)).unsigned_abs()
+                    > SEARCH_TIME
             {
-                return Ok(Some(job.to_owned()));
+                return Ok(None);
             }
-            // Taking the job's claim makes sure that one which turns up later does nothing.
-            let is_denied = found.status == 0
-                && denied_since.get_or_insert_with(Instant::now).elapsed() > SEARCH_TIME;
-            let claim = if is_denied || self.folder.is_cancel_requested() {
-                format!("ln -sn none {owner}")
-            } else {
-                String::new()
-            };
-            match self.shell().run(&format!("{claim}\nreadlink {owner}"))?.text().trim() {
-                "" if claim.is_empty() => {}
-                "" | "none" if self.folder.is_cancel_requested() => {
-                    return Err(ClusterError::Stopped.into());
-                }
-                "" | "none" => return Ok(None),
-                job => return Ok(Some(job.to_owned())),
-            }
-            std::thread::sleep(Duration::from_secs_f64(self.plan.poll_seconds().unwrap_or(2.0)));
-            pace.sleep();
+            self.pause(Duration::from_secs(1))?;
         }
     }
 }

@@ -1,181 +1,223 @@
-//! Waiting for the job, and telling how it ended.
+//! Waiting for a build or a program to end.
 //!
-//! The job's own files show that it has started and how it exited, and are cheap to look at. The
-//! scheduler is asked ever more rarely, for the queue's reason and for jobs that left no status.
+//! Its own files show that it has started and how it exited, and are cheap to look at. The scheduler
+//! is asked ever more rarely, for the queue's reason and for jobs that were stopped or left no status.
 
 use std::time::{Duration, Instant};
 
-use heatline_cluster::schedulers::{Cause, Ending, JobState, Scheduler};
-use heatline_cluster::{Shell, Task, TaskState};
-use heatline_protocol::run::{Log, State};
+use heatline_cluster::schedulers::{Cause, Ending, JobState};
+use heatline_cluster::{TaskPoll, TaskState};
+use heatline_protocol::run::State;
+use jiff::Timestamp;
 
-use super::{Driver, Flow, Pace, ask_scheduler, scheduler_of};
-use crate::store::{Outcome, Record};
-use crate::{Plan, Result};
+use super::batch::{Batch, age};
+use super::outcome::End;
+use super::{Driver, Flow, Pace, Work, stop};
+use crate::{Result, printable};
 
-const LONGEST_BETWEEN_QUESTIONS: Duration = Duration::from_secs(60);
 /// A network file system may show a job's last files this long after its end.
 const FILE_DELAY: Duration = Duration::from_secs(10);
+const REQUEUED: &str = "the scheduler requeued the job, so the program started again. The profile is of the last \
+    attempt, which found whatever files the earlier ones left in its folder";
 
-/// Tells the target to stop whatever the run has started.
-pub(super) fn stop(shell: &Shell, plan: &Plan, record: &Record) -> Result<()> {
-    let Some(remote) = &record.remote else { return Ok(()) };
-    if let Some((scheduler, job)) = scheduler_of(plan).zip(record.job.as_ref()) {
-        ask_scheduler(shell, plan, scheduler, &scheduler.cancel_command(job))?
-            .success(&format!("cancel job {job}"))?;
-        return Ok(());
-    }
-    Ok(Task(remote.run.join(if record.checked { "job" } else { "build" })).cancel(shell)?)
+/// What is known of a job beyond its files.
+#[derive(Default)]
+struct Watch {
+    /// Questions grow rarer from this time on.
+    since: Timestamp,
+    /// When the last list that was looked at was made.
+    heard: Timestamp,
+    /// When its files first showed that it had started.
+    started: Option<Timestamp>,
+    was_stopped: bool,
+    /// Since when it has been out of the queue, and its ending if the scheduler knows that.
+    gone: Option<(Instant, Option<Ending>)>,
 }
 
 impl Driver<'_> {
     pub(super) fn wait(&mut self) -> Result<Flow> {
-        let (task, scheduler) = (self.task("job")?, self.scheduler());
-        let floor = Duration::from_secs_f64(self.plan.poll_seconds().unwrap_or(1.0));
-        let mut pace = Pace::up_to(Duration::from_secs(2));
-        let (mut asked, mut gone): (Option<Instant>, Option<(Instant, Option<Ending>)>) =
-            (None, None);
-        let (status, ending) = loop {
-            if self.has_new_cancel() {
-                self.pass_on_cancel()?;
-                (asked, pace) = (None, Pace::up_to(pace.longest));
-            }
-            let state = self.pull(&task, Log::Job)?;
-            let has_started = matches!(state, TaskState::Running | TaskState::Lost);
-            match (state, scheduler) {
-                (TaskState::Exited { status, timed_out }, _) => {
-                    let words = self.plan.launch.time.clone().unwrap_or_default();
-                    break (
-                        Some(status),
-                        timed_out.then_some(Ending { cause: Cause::TimeLimit, words }),
-                    );
-                }
-                (TaskState::Running, None) => {}
-                (_, None) => break (None, None),
-                (_, Some(scheduler)) => {
-                    if has_started {
-                        self.enter(State::Running, None)?;
-                    }
-                    let interval =
-                        (pace.since.elapsed() / 5).min(LONGEST_BETWEEN_QUESTIONS).max(floor);
-                    if let Some((since, ending)) = &gone {
-                        let was_cancelled =
-                            ending.as_ref().is_some_and(|ending| ending.cause == Cause::Cancelled);
-                        if since.elapsed() > FILE_DELAY || was_cancelled {
-                            break (None, ending.clone());
-                        }
-                    } else if asked.is_none_or(|asked| asked.elapsed() >= interval) {
-                        asked = Some(Instant::now());
-                        gone = self
-                            .ask(scheduler, has_started)?
-                            .map(|ending| (Instant::now(), ending));
-                        if self.record.state == State::Failed {
-                            return Ok(Flow::GoOn);
-                        }
-                    }
-                }
-            }
-            if self.only_looks() && gone.is_none() {
-                return Ok(Flow::Pause);
-            }
-            pace.sleep();
-        };
-        self.record.outcome = Some(self.outcome(status, ending)?);
+        let Some(end) = self.watch()? else { return Ok(Flow::Pause) };
+        self.record.outcome = Some(self.outcome(end)?);
         self.enter(State::Collecting, None)
     }
 
-    /// `Some` if the job has left the queue, with its ending if the scheduler still knows that.
-    fn ask(
-        &mut self,
-        scheduler: &dyn Scheduler,
-        has_started: bool,
-    ) -> Result<Option<Option<Ending>>> {
-        let job = self.record.job.clone().unwrap_or_default();
-        let reply =
-            ask_scheduler(self.shell(), &self.plan, scheduler, &scheduler.status_command(&job))?;
-        match scheduler.parse_status(&job, &reply) {
-            Err(words) => self.enter(
-                self.record.state,
-                Some(format!("the scheduler does not answer: {words}")),
-            )?,
-            Ok(JobState::Ended(ending)) => return Ok(Some(Some(ending))),
-            Ok(JobState::Forgotten) => return Ok(Some(None)),
-            Ok(JobState::Running) => self.enter(State::Running, None)?,
-            Ok(_) if has_started => Flow::GoOn,
-            // The same reasons can appear for a while when nodes are down, and a place in the queue is precious.
-            Ok(JobState::Impossible { reason }) if !self.record.was_eligible => {
-                stop(self.shell(), &self.plan, &self.record)?;
-                let advice = "Ask for fewer nodes or less time, or for another queue or account";
-                self.enter(
-                    State::Failed,
-                    Some(format!(
-                        "job {job} could never start and was cancelled: {reason}. {advice}"
-                    )),
-                )?
+    /// `None` if the end is not to be waited for, or the job will never start.
+    pub(super) fn watch(&mut self) -> Result<Option<End>> {
+        let (work, login, plan) = (self.work(), self.login.clone(), self.plan.clone());
+        let task = self.task(work.folder())?;
+        let batch = Batch::of(&login.shell, &plan).filter(|_| work.job(&self.record).is_some());
+        let submitted = self.record.submitted;
+        let mut watch = Watch { since: submitted, heard: submitted, ..Watch::default() };
+        let mut pace = Pace::up_to(Duration::from_secs(if work == Work::Build { 1 } else { 2 }));
+        loop {
+            let poll = self.pull(&task, work.log())?;
+            self.note_job(&poll, &mut watch, batch.is_some())?;
+            // A cancel comes too late for what has already ended.
+            let is_over = match (poll.state, &batch, &watch.gone) {
+                (TaskState::Exited(_), ..) => true,
+                _ if self.has_new_cancel() => {
+                    self.pass_on_cancel()?;
+                    (watch.since, pace) = (Timestamp::now(), Pace::up_to(pace.longest));
+                    if let Some(batch) = &batch {
+                        self.ask(batch, &mut watch, true)?;
+                    }
+                    continue;
+                }
+                (state, None, _) => state != TaskState::Running,
+                _ if watch.was_stopped && self.record.cancel_sent => true,
+                (_, Some(batch), None) => {
+                    self.ask(batch, &mut watch, false)?;
+                    if watch.gone.is_some() {
+                        continue;
+                    }
+                    false
+                }
+                (_, Some(batch), Some((since, ending))) => {
+                    let is_cancelled = self.record.cancel_sent
+                        || ending.as_ref().is_some_and(|ending| ending.cause == Cause::Cancelled);
+                    let is_late = since.elapsed() > FILE_DELAY;
+                    // One list that lacks a job is not enough to give its run up.
+                    if is_late && ending.is_none() {
+                        watch.gone = None;
+                        self.ask(batch, &mut watch, true)?;
+                    }
+                    watch.gone.is_some()
+                        && (is_late || watch.was_stopped || is_cancelled && watch.started.is_none())
+                }
+            };
+            if is_over {
+                return Ok(Some(End { poll, ending: watch.gone.and_then(|(_, ending)| ending) }));
             }
-            Ok(JobState::Impossible { reason }) => self.enter(State::Queued, Some(reason))?,
-            Ok(JobState::Waiting { reason, eligible }) => {
-                self.record.was_eligible |= eligible;
-                self.enter(State::Queued, reason)?
+            if self.record.state == State::Failed || self.only_looks() && watch.gone.is_none() {
+                return Ok(None);
             }
-        };
-        Ok(None)
+            pace.sleep();
+        }
     }
 
-    fn outcome(&self, status: Option<i32>, ending: Option<Ending>) -> Result<Outcome> {
-        let ending =
-            ending.or_else(|| self.scheduler()?.ending_in_log(&self.reporter.tail(Log::Job)));
-        let (cause, words) =
-            ending.map_or((Cause::Exited, None), |ending| (ending.cause, Some(ending.words)));
-        let said = words.map(|words| format!(" ({words})")).unwrap_or_default();
-        let was_asked =
-            self.record.cancel_sent || self.folder.is_cancel_requested() && status != Some(0);
-        let (state, reason) = match (cause, status) {
-            (Cause::TimeLimit, _) => (
-                State::Failed,
-                format!(
-                    "the job reached its time limit{said}. Raise `time`, or give the program less work"
-                ),
-            ),
-            _ if was_asked => {
-                return Ok(Outcome { state: State::Cancelled, exit_code: status, reason: None });
+    /// Takes in what a job's files say.
+    fn note_job(&mut self, poll: &TaskPoll, watch: &mut Watch, is_a_job: bool) -> Result<()> {
+        let Some(owner) = poll.owner.as_deref().filter(|_| is_a_job) else { return Ok(()) };
+        // Of two jobs that one unclear answer made, the one to follow is the one that runs.
+        if self
+            .work()
+            .job(&self.record)
+            .is_some_and(|job| job.split('.').next() != owner.split('.').next())
+        {
+            self.set_job(printable(owner))?;
+            *watch = Watch {
+                since: self.record.submitted,
+                heard: self.record.submitted,
+                ..Watch::default()
+            };
+        }
+        if poll.restarted
+            && self.work() == Work::Program
+            && !self.record.warnings.iter().any(|warning| warning == REQUEUED)
+        {
+            self.record.warnings.push(REQUEUED.to_owned());
+            self.save()?;
+        }
+        if std::mem::replace(&mut watch.was_stopped, poll.stopped.is_some()) != watch.was_stopped {
+            watch.since = Timestamp::now();
+        }
+        // Only the scheduler can tell whether a job that was stopped is running again.
+        let is_new = watch.started.is_none() && !watch.was_stopped;
+        watch.started.get_or_insert_with(Timestamp::now);
+        if is_new { self.stand(State::Running, None) } else { Ok(()) }
+    }
+
+    /// Takes in what the scheduler says, if it is time to ask or the question is `urgent`.
+    fn ask(&mut self, batch: &Batch, watch: &mut Watch, urgent: bool) -> Result<()> {
+        let job = self.work().job(&self.record).unwrap_or_default().to_owned();
+        if self.plan.allocation().is_some() {
+            let entry = self.work().submission(&self.remote()?, 0).poll(self.shell(), 0)?;
+            watch.gone = (entry.state != TaskState::Running).then(|| (Instant::now(), None));
+            return Ok(());
+        }
+        let interval = if self.only_looks() { batch.floor() } else { batch.interval(watch.since) };
+        let listing = match urgent {
+            true => Some(batch.jobs_now(Timestamp::now())?),
+            false if watch.heard > self.record.submitted && age(watch.heard) < interval => None,
+            false => batch.jobs(watch.heard, interval)?,
+        };
+        let Some(listing) = listing else { return Ok(()) };
+        watch.heard = listing.asked;
+        let listed = match listing.jobs {
+            Ok(jobs) => {
+                jobs.into_iter().find(|listed| listed.has_id(&job)).map(|listed| listed.state)
             }
-            (Cause::Cancelled, _) => {
-                (State::Cancelled, format!("the job was cancelled outside heatline{said}"))
+            Err(words) => {
+                return self
+                    .enter(
+                        self.record.state,
+                        Some(format!("the scheduler does not answer: {words}")),
+                    )
+                    .map(drop);
             }
-            (Cause::Killed, _) => (State::Failed, format!("the job was killed{said}")),
-            (_, Some(0)) => {
-                return Ok(Outcome { state: State::Done, exit_code: status, reason: None });
-            }
-            (_, Some(status)) => (
-                State::Failed,
-                self.problem(Log::Job, format!("the program {}", describe(status)))?,
-            ),
-            (_, None) => {
-                let advice = "It was killed, or could not write to the target's `dir`: a full disk, or one that compute nodes do not see";
-                (
+        };
+        let state = match listed {
+            None => batch
+                .scheduler
+                .parse_history(&batch.ask(&batch.scheduler.history_command(&job))?.text()),
+            listed => listed,
+        };
+        let has_started = watch.started.is_some_and(|started| started < listing.asked);
+        match state {
+            None => self.note_gone(watch, None),
+            Some(JobState::Ended(ending)) => self.note_gone(watch, Some(ending)),
+            Some(JobState::Running) => self.stand(State::Running, None),
+            Some(_) if watch.started.is_some() && !has_started => Ok(()),
+            // The same reasons can appear for a while when nodes are down, and a place in the queue is precious.
+            Some(JobState::Impossible { reason }) if !self.record.was_eligible && !has_started => {
+                stop::cancel_job(batch, &job)?;
+                let advice = "Ask for fewer nodes or less time, or for another queue or account; `heatline doctor` checks them";
+                self.end(
                     State::Failed,
-                    format!(
-                        "the job ended and left no exit status{said}. {advice}{}",
-                        self.reporter.cause_in(Log::Job)
-                    ),
+                    Some(printable(&format!(
+                        "job {job} could never start and was cancelled: {reason}. {advice}"
+                    ))),
                 )
             }
-        };
-        Ok(Outcome { state, exit_code: status, reason: Some(reason) })
+            Some(JobState::Impossible { reason }) => self.stand(State::Queued, Some(reason)),
+            Some(JobState::Waiting { reason, eligible }) => {
+                self.record.was_eligible |= eligible;
+                let requeued = has_started.then(|| "requeued".to_owned());
+                self.stand(
+                    State::Queued,
+                    requeued
+                        .into_iter()
+                        .chain(reason)
+                        .reduce(|first, second| format!("{first}; {second}")),
+                )
+            }
+        }
     }
-}
 
-pub(super) fn describe(status: i32) -> String {
-    let signal = match status - 128 {
-        4 => "crashed with SIGILL (illegal instruction)",
-        6 => "aborted with SIGABRT",
-        7 => "crashed with SIGBUS (bus error)",
-        8 => "crashed with SIGFPE (arithmetic error)",
-        9 => "was killed with SIGKILL, as when memory runs out",
-        11 => "crashed with SIGSEGV (segmentation fault)",
-        15 => "was stopped with SIGTERM",
-        _ => return format!("failed with exit status {status}"),
-    };
-    signal.to_owned()
+    fn note_gone(&self, watch: &mut Watch, ending: Option<Ending>) -> Result<()> {
+        if self.plan.is_staged() {
+            let run = self.remote()?.run.quoted();
+            self.shell().run(&format!("cd {run} && [[ -f stage-out.tar ]] && tar -xf stage-out.tar && rm -f stage-{{in,out}}.tar"))?;
+        }
+        watch.gone = Some((Instant::now(), ending));
+        Ok(())
+    }
+
+    /// Records where the job stands. A run whose build is that job is building all the while.
+    fn stand(&mut self, state: State, reason: Option<String>) -> Result<()> {
+        let reason = reason.as_deref().map(printable);
+        let (state, reason) =
+            match self.record.build_job.as_ref().filter(|_| self.work() == Work::Build) {
+                Some(job) if state == State::Queued => (
+                    State::Building,
+                    Some(format!(
+                        "job {job} waits for a node{}",
+                        reason.map(|reason| format!(" ({reason})")).unwrap_or_default()
+                    )),
+                ),
+                Some(job) => (State::Building, Some(format!("in job {job}"))),
+                None => (state, reason),
+            };
+        self.enter(state, reason).map(drop)
+    }
 }

@@ -5,11 +5,12 @@
 
 mod wrappers;
 
-use heatline_cluster::schedulers::Scheduler;
+use heatline_cluster::schedulers::{GUARD, Scheduler, script_head};
 use heatline_cluster::{expanding, quote};
 
 use crate::Plan;
 
+pub(crate) const BUILD_JOB_SCRIPT: &str = "build-job.sh";
 pub(crate) const JOB_SCRIPT: &str = "job.sh";
 
 /// Every file that a run's folder starts with, by name.
@@ -19,6 +20,7 @@ pub(crate) fn run_files(
 ) -> Vec<(&'static str, String)> {
     let own = [
         ("library.sh", include_str!("library.sh").to_owned()),
+        (GUARD.0, GUARD.1.to_owned()),
         ("shim.sh", wrappers::shim_script(plan)),
         ("rank.sh", wrappers::rank_script(plan)),
         (JOB_SCRIPT, job_script(plan, scheduler)),
@@ -77,22 +79,28 @@ pub(crate) fn build_script(plan: &Plan) -> String {
     script.0
 }
 
+/// The scripts of a build on a compute node, by name.
+pub(crate) fn build_job_files(
+    plan: &Plan,
+    scheduler: Option<&dyn Scheduler>,
+) -> [(&'static str, String); 2] {
+    let mut script = Script::default();
+    script.line("#!/bin/bash");
+    script.line(script_head(scheduler, &plan.build_resources(), "build"));
+    script.line(format!(
+        "[[ ../../trees/{}/builder -ef . ]] || {{ echo 'another run has taken the build tree meanwhile; run again'; exit 1; }}",
+        plan.tree_name()
+    ));
+    script.line("bash build.sh");
+    [(BUILD_JOB_SCRIPT, script.0), ("build.sh", build_script(plan))]
+}
+
 pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> String {
     let launch = &plan.launch;
     let mut script = Script::default();
     script.line("#!/bin/bash");
-    if let Some(scheduler) = scheduler {
-        scheduler
-            .directives(&plan.resources())
-            .into_iter()
-            .for_each(|directive| script.line(directive));
-        script.line("# Whatever the scheduler does, the program runs once.");
-        script.line(format!("ln -sn \"${}\" job/owner || exit 0", scheduler.job_variable()));
-    }
+    script.line(script_head(scheduler, &plan.resources(), "job"));
     script.begin(plan);
-    script.line("trap 'ln -sn $? \"$hl_run/job/exit\"' EXIT");
-    script.line("# When the job is stopped, wait for the ranks to save what they have.");
-    script.line("trap : TERM");
     script.line("cd work || exit");
     script.environment(plan);
     if launch.workdir.is_some() || !plan.setup().is_empty() {

@@ -179,7 +179,7 @@ fn try_lock(file: File, what: &Path) -> Result<Option<File>> {
     }
 }
 
-fn open_for_append(path: &Path) -> Result<File> {
+pub(crate) fn open_for_append(path: &Path) -> Result<File> {
     File::options()
         .create(true)
         .append(true)
@@ -192,7 +192,7 @@ pub(crate) fn create_folder(path: &Path) -> Result<()> {
     fs::create_dir_all(path).map_err(Error::io("create", path))
 }
 
-fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
+pub(crate) fn write_json(path: &Path, value: &impl serde::Serialize) -> Result<()> {
     write_whole(
         path,
         &serde_json::to_vec_pretty(value)

@@ -33,6 +33,14 @@ pub(crate) struct Record {
     /// The binary passed its check, so the job may have been submitted.
     pub checked: bool,
     pub job: Option<String>,
+    /// The job that builds the program, where that is done on a compute node.
+    pub build_job: Option<String>,
+    /// How often the job at hand has been offered to the scheduler in vain.
+    pub attempts: u32,
+    /// How many of those got no clear answer, and so may have made a job all the same.
+    pub doubts: u32,
+    /// When the job at hand was known to exist. An earlier list of jobs says nothing about it.
+    pub submitted: jiff::Timestamp,
     /// The scheduler has once accepted that the job can run.
     pub was_eligible: bool,
     /// The target has been told to stop the run.

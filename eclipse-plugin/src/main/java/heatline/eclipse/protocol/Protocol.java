@@ -73,6 +73,10 @@ public final class Protocol {
         public String launcher;
         public List<String> directives;
         public Double poll;
+        @SerializedName("build-on") public String buildOn;
+        @SerializedName("build-time") public String buildTime;
+        public String allocation;
+        public Long keep;
         @SerializedName("path-map") public Map<String, String> pathMap;
         public TauOptions tau;
         public ScorepOptions scorep;
@@ -166,6 +170,11 @@ public final class Protocol {
         public String launcher;
         public List<String> directives;
         public Double poll;
+        public Map<String, String> commands;
+        @SerializedName("parallel-environment") public String parallelEnvironment;
+        public Boolean staging;
+        @SerializedName("build-on") public String buildOn;
+        public Long keep;
     }
 
     public static final class AddLaunchParams {
@@ -215,6 +224,83 @@ public final class Protocol {
         public String run;
         public String build;
         public String job;
+    }
+
+    public static final class QueueParams {
+        public String project;
+        public String target;
+        public Boolean onlyIfConnected;
+    }
+
+    public static final class Cluster {
+        public String target;
+        public String scheduler;
+        public String asked;
+        public Double refresh;
+        public NodeCounts nodes;
+        public List<QueueInfo> queues;
+        public List<JobInfo> jobs;
+        public List<String> warnings;
+    }
+
+    public static final class NodeCounts {
+        public Long free;
+        public Long busy;
+        public Long down;
+    }
+
+    public static final class QueueInfo {
+        public String name;
+        public Boolean isDefault;
+        public Boolean isClosed;
+        public NodeCounts nodes;
+        public Long timeLimit;
+        public Long maxNodes;
+    }
+
+    public static final class JobInfo {
+        public String id;
+        public String name;
+        public String state;
+        public String reason;
+        public String queue;
+        public Long nodes;
+        public Long slots;
+        public String start;
+        public Long elapsed;
+        public Long timeLimit;
+        public String run;
+    }
+
+    public static final class JobParams {
+        public String project;
+        public String target;
+        public String job;
+    }
+
+    public static final class CancelledJob {
+        public String job;
+        public Run run;
+    }
+
+    public static final class DoctorParams {
+        public String project;
+        public String launch;
+        public String target;
+        public Boolean probe;
+    }
+
+    public static final class Diagnosis {
+        public String launch;
+        public String target;
+        public List<Finding> findings;
+    }
+
+    public static final class Finding {
+        public String check;
+        public String verdict;
+        public String message;
+        public String fix;
     }
 
     public static final class ImportParams {
@@ -576,6 +662,12 @@ public final class Protocol {
         CompletableFuture<Run> remove(RunParams params);
         @JsonRequest("heatline/logs")
         CompletableFuture<Logs> logs(RunParams params);
+        @JsonRequest("heatline/queue")
+        CompletableFuture<Cluster> queue(QueueParams params);
+        @JsonRequest("heatline/cancelJob")
+        CompletableFuture<CancelledJob> cancelJob(JobParams params);
+        @JsonRequest("heatline/doctor")
+        CompletableFuture<List<Diagnosis>> doctor(DoctorParams params);
         @JsonRequest("heatline/import")
         CompletableFuture<Run> importProfile(ImportParams params);
         @JsonRequest("heatline/select")

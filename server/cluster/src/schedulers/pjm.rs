@@ -1,0 +1,269 @@
+//! Fujitsu's job manager, of the FX10, K and Fugaku.
+
+use super::text::{answer, directive_value, is_number, known, megabytes, option, seconds};
+use super::{Cause, Job, JobState, Nodes, Queue, Request, Resources, Scheduler, Site, Submission};
+use crate::{Reply, quote};
+
+pub(super) struct Pjm;
+
+/// The reason comes last, since it may hold commas.
+const FIELDS: &str = "-s --data --choose=jid,jnam,st,rscg,nnumr,sdt,elp,elpl,pc,ermsg";
+
+impl Scheduler for Pjm {
+    fn name(&self) -> &'static str {
+        "pjm"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["pjsub", "pjstat", "pjdel", "pjshowrsc"]
+    }
+
+    fn telltale(&self) -> &'static str {
+        "type pjsub"
+    }
+
+    fn directives(&self, resources: &Resources) -> Vec<String> {
+        // The long form is the one that every release knows.
+        let resource = |name: &str, value: Option<String>| {
+            let is_given = resources.has_directive(&format!("\"{name}="))
+                || resources.has_directive(&format!(" {name}="));
+            Some(format!(
+                "--rsc-list {}",
+                directive_value(&format!("{name}={}", value.filter(|_| !is_given)?))
+            ))
+        };
+        let own = [
+            resource("node", Some(resources.nodes.unwrap_or(1).to_string())),
+            resource("rscgrp", resources.queue.map(str::to_owned)),
+            resource("elapse", resources.time.map(str::to_owned)),
+            resource(
+                "node-mem",
+                resources.memory.and_then(megabytes).map(|size| format!("{size}Mi")),
+            ),
+            resource("gpu", (resources.gpus > 0).then(|| resources.gpus.to_string())),
+            resources.ranks.map(|ranks| format!("--mpi proc={ranks}")),
+            option("-g", resources.account),
+            resources.is_staged.then(|| "--stgin \"./stage-in.tar ./\"".to_owned()),
+            resources.is_staged.then(|| "--stgout \"./stage-out.tar ./\"".to_owned()),
+        ];
+        resources.lines("#PJM", own)
+    }
+
+    fn prologue(&self, resources: &Resources) -> String {
+        // One archive each way keeps links, permissions and any depth of folders.
+        let staging = r#"tar -xf stage-in.tar && rm stage-in.tar || exit
+hl_stage_out() { cd "$hl_job/.." && tar -cf stage-out.tar --ignore-failed-read job profile problem work 2>/dev/null; }
+"#;
+        format!(
+            r#"{}export PARALLEL={}
+# Fugaku sends each rank's output to files of its own.
+hl_epilogue() {{ find . -path "./output.$PJM_JOBID/*" -type f -print0 | sort -zV | xargs -0r cat; }}"#,
+            if resources.is_staged { staging } else { "" },
+            resources.threads
+        )
+    }
+
+    fn job_variable(&self) -> &'static str {
+        "PJM_JOBID"
+    }
+
+    fn submit_command(&self, request: &Request) -> String {
+        let [name, script, output] = request.words("output");
+        let pack =
+            "tar -chf stage-in.tar --anchored --exclude={'submit*',build,check,'stage-*'} -- * && ";
+        format!(
+            "{}pjsub --name {name} -j -o {output} {script}",
+            if request.resources.is_staged { pack } else { "" }
+        )
+    }
+
+    fn parse_submission(&self, status: i32, output: &str) -> Submission {
+        let id = output
+            .lines()
+            .find_map(|line| line.split_once(" pjsub Job ")?.1.trim().strip_suffix(" submitted."));
+        Submission::judge(
+            status,
+            id.filter(|id| is_number(id)),
+            output,
+            &["daemon is not present"],
+            &["imeout", "timed out"],
+        )
+    }
+
+    fn accounts_command(&self) -> Option<&'static str> {
+        Some("id -Gn")
+    }
+
+    fn cancel_command(&self, job: &str) -> String {
+        format!("pjdel {}", quote(job))
+    }
+
+    fn jobs_command(&self) -> String {
+        // Old releases may have only the table.
+        format!("pjstat {FIELDS} 2>/dev/null || pjstat")
+    }
+
+    fn parse_jobs(&self, reply: &Reply) -> Result<Vec<Job>, String> {
+        Ok(answer(reply)?
+            .lines()
+            .filter_map(|line| data_row(line).or_else(|| table_row(line)))
+            .collect())
+    }
+
+    fn history_command(&self, job: &str) -> String {
+        format!("pjstat -H day=30 {FIELDS} {0} 2>/dev/null || pjstat -H day=30 {0}", quote(job))
+    }
+
+    fn parse_history(&self, output: &str) -> Option<JobState> {
+        Some(output.lines().find_map(|line| data_row(line).or_else(|| table_row(line)))?.state)
+    }
+
+    fn queues_command(&self) -> String {
+        "pjshowrsc && { pjshowrsc --rscgrp; true; }".to_owned()
+    }
+
+    fn parse_site(&self, output: &str) -> Site {
+        let (mut site, mut heading) = (Site::default(), "");
+        for line in output.lines() {
+            match line.split_whitespace().collect::<Vec<_>>()[..] {
+                [word @ ("RSCUNIT" | "RSCGRP"), "NODE"] => heading = word,
+                [name, total, free, busy] if [total, free, busy].into_iter().all(is_number) => {
+                    let [total, free, busy] =
+                        [total, free, busy].map(|count| count.parse::<u32>().unwrap_or(0));
+                    let nodes =
+                        Nodes { free, busy, down: total.saturating_sub(free).saturating_sub(busy) };
+                    if heading == "RSCGRP" {
+                        site.queues.push(Queue {
+                            name: name.to_owned(),
+                            nodes: Some(nodes),
+                            ..Queue::default()
+                        });
+                    } else if site.queues.is_empty() {
+                        let all = site.nodes.get_or_insert_default();
+                        all.free = all.free.saturating_add(nodes.free);
+                        all.busy = all.busy.saturating_add(nodes.busy);
+                        all.down = all.down.saturating_add(nodes.down);
+                    }
+                }
+                _ => {}
+            }
+        }
+        site
+    }
+}
+
+/// A heading starts with `H,`, and a job with a comma.
+fn data_row(line: &str) -> Option<Job> {
+    let fields: Vec<&str> = line.strip_prefix(',')?.splitn(10, ',').map(str::trim).collect();
+    let [id, name, state, queue, nodes, start, elapsed, limit, code, reason] = fields[..] else {
+        return None;
+    };
+    let first_word = |field: &str| field.split([' ', ':']).next().map(str::to_owned);
+    let time = |field: &str| seconds(field.split(' ').next()?);
+    Some(Job {
+        id: id.to_owned(),
+        name: name.to_owned(),
+        state: job_state(state, known(code), known(reason.trim_matches('"'))),
+        queue: first_word(queue),
+        nodes: first_word(nodes).and_then(|count| count.parse().ok()),
+        start: known(start.trim_matches(['(', ')', '<', '>', '#', '@'])).map(str::to_owned),
+        elapsed_seconds: time(elapsed),
+        limit_seconds: time(limit),
+        ..Job::default()
+    })
+}
+
+fn table_row(line: &str) -> Option<Job> {
+    let words: Vec<&str> = line.split_whitespace().collect();
+    let [id, name, "NM" | "ST" | "BU" | "MW", state, _, ref rest @ ..] = words[..] else {
+        return None;
+    };
+    let start = rest.first_chunk().filter(|[day, _]| day.contains('/'));
+    Some(Job {
+        id: id.to_owned(),
+        name: name.to_owned(),
+        state: job_state(state, None, None),
+        start: start.map(|[day, time]| {
+            format!("{day} {time}").trim_matches(['(', ')', '<', '>', '#', '@']).to_owned()
+        }),
+        ..Job::default()
+    })
+}
+
+/// EXT says only that a job has ended; its PJM code says how.
+fn job_state(state: &str, code: Option<&str>, reason: Option<&str>) -> JobState {
+    let cause = match (state, code) {
+        ("ACC" | "QUE" | "RNA" | "SIN" | "RDY", _) => return JobState::waiting(reason),
+        ("HLD", _) => return JobState::waiting(Some("held")),
+        ("ERR", _) => {
+            return JobState::Impossible {
+                reason: reason.unwrap_or("it is in the error state").to_owned(),
+            };
+        }
+        ("EXT", Some("11")) => Cause::TimeLimit,
+        ("CCL", _) | ("EXT", Some("1")) => Cause::Cancelled,
+        ("EXT", None | Some("0")) => Cause::Exited,
+        ("EXT" | "RJT", _) => Cause::Killed,
+        _ => return JobState::Running,
+    };
+    let words = [
+        Some(state.to_owned()),
+        code.map(|code| format!("PJM code {code}")),
+        reason.map(str::to_owned),
+    ];
+    JobState::ended(cause, words.into_iter().flatten().collect::<Vec<_>>().join(", "))
+}
+
+/// These texts are made up in the form that Fugaku's user guide gives.
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{hybrid, reply};
+    use super::*;
+
+    #[test]
+    fn a_shape_of_the_users_replaces_the_number_of_nodes() {
+        let lines = Pjm.directives(&hybrid());
+        assert_eq!(
+            lines[..3],
+            [
+                "#PJM --rsc-list node=2",
+                "#PJM --rsc-list rscgrp=small",
+                "#PJM --rsc-list elapse=01:00:30"
+            ]
+        );
+        assert_eq!(lines[5..], ["#PJM --mpi proc=6", "#PJM -g \"a b\""]);
+        let shaped =
+            Pjm.directives(&Resources { directives: vec!["-L \"node=2x3x2\""], ..hybrid() });
+        assert_eq!(
+            shaped.iter().filter(|line| line.contains("node=")).collect::<Vec<_>>(),
+            ["#PJM -L \"node=2x3x2\""]
+        );
+    }
+
+    #[test]
+    fn both_forms_of_the_list_are_read() {
+        let data = "H,JOB_ID,JOB_NAME,ST\n,31,solver,QUE,small,8:2x2x2,(01/04 03:00),0000:00:00,0001:00:00,-,-\n";
+        let table = "JOB_ID JOB_NAME MD ST USER START_DATE ELAPSE_LIM NODE_REQUIRE\n31 solver NM QUE me (01/04 03:00) 0001:00:00 8\n";
+        for text in [data, table] {
+            let [job] = &Pjm.parse_jobs(&reply(text)).unwrap()[..] else { panic!() };
+            assert_eq!(
+                (&*job.id, &job.state, job.start.as_deref()),
+                ("31", &JobState::waiting(None), Some("01/04 03:00"))
+            );
+        }
+        assert_eq!(data_row(data.lines().last().unwrap()).unwrap().nodes, Some(8));
+    }
+
+    #[test]
+    fn an_ended_job_has_not_always_succeeded() {
+        let ended = Pjm.parse_history(",31,solver,EXT,small,8,01/04 03:00:00,0001:00:02,0001:00:00,11,ELAPSE LIMIT EXCEEDED\n");
+        assert_eq!(
+            ended,
+            Some(JobState::ended(Cause::TimeLimit, "EXT, PJM code 11, ELAPSE LIMIT EXCEEDED"))
+        );
+        assert_eq!(
+            job_state("EXT", Some("23"), None),
+            JobState::ended(Cause::Killed, "EXT, PJM code 23")
+        );
+    }
+}

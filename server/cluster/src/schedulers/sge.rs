@@ -1,0 +1,322 @@
+//! Grid Engine: Sun's, Univa's and the open descendants.
+
+use std::collections::BTreeMap;
+
+use roxmltree::{Document, Node};
+
+use super::text::{after, answer, is_number, megabytes, option, seconds};
+use super::{
+    Allocations, Cause, Job, JobState, Nodes, Queue, Request, Resources, Scheduler, Site,
+    Submission,
+};
+use crate::{Reply, quote};
+
+pub(super) struct GridEngine;
+
+fn slots(resources: &Resources) -> u32 {
+    resources.tasks().saturating_mul(resources.threads)
+}
+
+fn needs_environment(resources: &Resources) -> bool {
+    slots(resources) > 1 && !resources.has_directive("-pe ")
+}
+
+/// Sets the array `pe`. Sites name their parallel environments as they please, so one is chosen by
+/// its rule: one host for threads, the right share of each node, or else any number of hosts.
+fn choose_environment(resources: &Resources) -> String {
+    if !needs_environment(resources) || resources.parallel_environment.is_some() {
+        return "pe=()".to_owned();
+    }
+    let rules = match (resources.tasks(), resources.nodes) {
+        (1, _) | (_, Some(1)) => "$pe_slots $fill_up".to_owned(),
+        (_, Some(_)) => {
+            format!(
+                "{} $fill_up $round_robin",
+                resources.tasks_a_node().saturating_mul(resources.threads)
+            )
+        }
+        (_, None) => "$fill_up $round_robin $pe_slots".to_owned(),
+    };
+    format!(
+        r#"names=$(qconf -spl) || exit
+        offered=$(for name in $(grep -iE 'mpi|orte|smp|omp' <<<"$names") $names; do
+            echo "$(qconf -sp "$name" | sed -n 's/^allocation_rule *//p') $name"; done)
+        rules={rules} pe=()
+        for wanted in $rules; do while read -r rule name; do
+            [[ $rule == "$wanted" && ! $pe ]] && pe=(-pe "$name" {slots})
+        done <<<"$offered"; done
+        [[ $pe ]] || {{ echo "no parallel environment fits; name one in parallel-environment:" $names >&2; exit 1; }}"#,
+        rules = quote(&rules),
+        slots = slots(resources),
+    )
+}
+
+impl Scheduler for GridEngine {
+    fn name(&self) -> &'static str {
+        "sge"
+    }
+
+    fn programs(&self) -> &'static [&'static str] {
+        &["qsub", "qstat", "qacct", "qdel", "qconf", "qrsh"]
+    }
+
+    fn telltale(&self) -> &'static str {
+        "type qsub qconf"
+    }
+
+    fn directives(&self, resources: &Resources) -> Vec<String> {
+        let slots_a_node =
+            u64::from(resources.tasks_a_node()) * u64::from(resources.threads.max(1));
+        let own = [
+            Some("-S /bin/bash".to_owned()),
+            Some("-cwd".to_owned()),
+            option("-pe", resources.parallel_environment.filter(|_| needs_environment(resources)))
+                .map(|option| format!("{option} {}", slots(resources))),
+            resources.time.map(|time| format!("-l h_rt={time}")),
+            resources
+                .memory
+                .and_then(megabytes)
+                .map(|size| format!("-l h_vmem={}M", size.div_ceil(slots_a_node))),
+            (resources.gpus > 0).then(|| format!("-l gpu={}", resources.gpus)),
+            option("-A", resources.account),
+            option("-q", resources.queue),
+        ];
+        resources.lines("#$", own)
+    }
+
+    fn job_variable(&self) -> &'static str {
+        "JOB_ID"
+    }
+
+    fn launcher(&self, ranks: u32, threads: u32) -> String {
+        let spread = r#"# There is a slot for each thread, so mpirun would crowd the ranks on the first hosts.
+export OMPI_MCA_rmaps_base_mapping_policy=${OMPI_MCA_rmaps_base_mapping_policy:-node}
+export PRTE_MCA_rmaps_default_mapping_policy=${PRTE_MCA_rmaps_default_mapping_policy:-node} I_MPI_PERHOST=${I_MPI_PERHOST:-1}
+"#;
+        format!("{}launch=(mpirun -n {ranks})", if threads > 1 { spread } else { "" })
+    }
+
+    fn submit_command(&self, request: &Request) -> String {
+        let [name, script, output] = request.words("output");
+        format!(
+            "{}\nqsub -terse -N {name} -j y -o {output} \"${{pe[@]}}\" {script}",
+            choose_environment(request.resources)
+        )
+    }
+
+    fn parse_submission(&self, status: i32, output: &str) -> Submission {
+        let id = output.lines().map(str::trim).rfind(|id| is_number(id));
+        let unreachable = ["unable to send message to qmaster", "unable to contact qmaster"];
+        Submission::judge(status, id, output, &unreachable, &["failed receiving gdi request"])
+    }
+
+    fn trial_command(&self, request: &Request) -> Option<String> {
+        let choice = choose_environment(request.resources);
+        Some(format!("{choice}\nqsub -w v \"${{pe[@]}}\" {}", quote(request.script)))
+    }
+
+    fn cancel_command(&self, job: &str) -> String {
+        format!("qdel {}", quote(job))
+    }
+
+    fn jobs_command(&self) -> String {
+        // Only `qstat -j` has the reasons, and it is long-winded.
+        r#"jobs=$(qstat -xml -u "$(id -un)") || { echo "$jobs" >&2; exit 1; }
+        echo "$jobs"
+        waiting=$(sed -n '/state="pending"/,/JB_job_number/s/.*<JB_job_number>\([0-9]*\).*/\1/p' <<<"$jobs" | sort -nu | tail -n 50 | paste -sd,)
+        [[ ! $waiting ]] || qstat -j "$waiting" | grep -E '^(job_number:|error reason|scheduling info:)'
+        exit 0"#
+            .to_owned()
+    }
+
+    fn parse_jobs(&self, reply: &Reply) -> Result<Vec<Job>, String> {
+        let text = answer(reply)?;
+        let (xml, details) = split_xml(&text)?;
+        let details: BTreeMap<&str, &str> = details
+            .split("job_number:")
+            .filter_map(|block| block.trim_start().split_once('\n'))
+            .collect();
+        let job = |node: Node| {
+            let (id, letters) = (child(node, "JB_job_number")?, child(node, "state")?);
+            let place = child(node, "queue_name").and_then(|name| name.split_once('@'));
+            Some(Job {
+                id: id.to_owned(),
+                name: child(node, "JB_name")?.to_owned(),
+                state: job_state(letters, details.get(id).unwrap_or(&"")),
+                queue: place.map(|(queue, _)| queue.to_owned()),
+                host: place.map(|(_, host)| host.to_owned()),
+                slots: child(node, "slots").and_then(|slots| slots.parse().ok()),
+                start: child(node, "JAT_start_time").map(|start| start.replace('T', " ")),
+                ..Job::default()
+            })
+        };
+        Ok(xml.descendants().filter(|node| node.has_tag_name("job_list")).filter_map(job).collect())
+    }
+
+    fn history_command(&self, job: &str) -> String {
+        // Job numbers wrap around, and the accounting file can be huge.
+        format!("qacct -o \"$(id -un)\" -d 30 -j {} | grep '^failed' | tail -n 1", quote(job))
+    }
+
+    fn parse_history(&self, output: &str) -> Option<JobState> {
+        let failure = after(output, "failed")?;
+        let (code, words) = failure.split_once(':').unwrap_or((failure, "no failure"));
+        let cause = match code.trim() {
+            "0" => Cause::Exited,
+            "37" => Cause::TimeLimit,
+            _ => Cause::Killed,
+        };
+        Some(JobState::ended(cause, format!("code {}: {}", code.trim(), words.trim())))
+    }
+
+    fn queues_command(&self) -> String {
+        r#"qstat -f -xml -u nobody || exit
+        for queue in $(qconf -sql); do qconf -sq "$queue" | grep -E '^(qname|h_rt) '; done"#
+            .to_owned()
+    }
+
+    fn parse_site(&self, output: &str) -> Site {
+        let Ok((xml, settings)) = split_xml(output) else { return Site::default() };
+        let (mut queues, mut hosts) = (BTreeMap::<&str, Nodes>::new(), BTreeMap::new());
+        let instances = xml.descendants().filter(|node| node.has_tag_name("Queue-List"));
+        let instances: Vec<_> = instances
+            .filter_map(|node| {
+                let (queue, host) = child(node, "name")?.split_once('@')?;
+                // An alarm only means that the load is high.
+                let is_down = child(node, "state")
+                    .is_some_and(|state| state.contains(['d', 'D', 'u', 'E', 'c', 'o', 'C', 's']));
+                let (is_busy, is_all_down) = hosts.entry(host).or_insert((false, true));
+                *is_busy |= child(node, "slots_used")? != "0";
+                *is_all_down &= is_down;
+                Some((queue, host, is_down))
+            })
+            .collect();
+        for (queue, host, is_down) in instances {
+            queues.entry(queue).or_default().count(hosts[host].0 && !is_down, is_down);
+        }
+        let mut nodes = Nodes::default();
+        hosts.values().for_each(|(is_busy, is_down)| nodes.count(*is_busy, *is_down));
+        let limit = |name: &str| {
+            let own = settings
+                .split("qname")
+                .find(|block| block.split_whitespace().next() == Some(name))?;
+            seconds(after(own, "h_rt")?)
+        };
+        let queue = |(name, nodes): (&str, Nodes)| Queue {
+            name: name.to_owned(),
+            is_closed: nodes.free + nodes.busy == 0,
+            nodes: Some(nodes),
+            limit_seconds: limit(name),
+            ..Queue::default()
+        };
+        Site { queues: queues.into_iter().map(queue).collect(), nodes: Some(nodes) }
+    }
+
+    fn allocations(&self) -> Option<&dyn Allocations> {
+        Some(self)
+    }
+}
+
+impl Allocations for GridEngine {
+    fn example(&self, name: &str, resources: &Resources) -> String {
+        // Only a parallel job takes further tasks, and its own shell counts as one.
+        let environment = quote(resources.parallel_environment.unwrap_or("ENVIRONMENT"));
+        format!(
+            "qrsh -now n -N {} -l h_rt=01:00:00 -pe {environment} {}",
+            quote(name),
+            slots(resources).max(2)
+        )
+    }
+
+    fn enter_command(&self, allocation: &Job, request: &Request) -> String {
+        // A task is not told the job's hosts, which the MPI launcher needs.
+        let [_, script, log] = request.words("log");
+        let inside = format!(
+            "export PE_HOSTFILE=$SGE_JOB_SPOOL_DIR/../pe_hostfile; cd \"$HEATLINE_FOLDER\" && exec bash {script}"
+        );
+        format!(
+            "JOB_ID={} SGE_TASK_ID=undefined HEATLINE_FOLDER=$PWD qrsh -inherit -nostdin -v HEATLINE_FOLDER,MODULEPATH,PATH {} {} >>{log} 2>&1",
+            quote(&allocation.id),
+            quote(allocation.host.as_deref().unwrap_or_default()),
+            quote(&format!("exec bash --norc -c {}", quote(&inside))),
+        )
+    }
+}
+
+/// The document that a text begins with, and the rest.
+fn split_xml(text: &str) -> Result<(Document<'_>, &str), String> {
+    const END: &str = "</job_info>";
+    let (start, end) =
+        (text.find('<').unwrap_or(0), text.rfind(END).map_or(0, |end| end + END.len()));
+    let document = Document::parse(text.get(start..end).unwrap_or_default());
+    Ok((
+        document.map_err(|cause| format!("cannot read what qstat printed: {cause}"))?,
+        &text[end..],
+    ))
+}
+
+fn child<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.children().find(|child| child.has_tag_name(name))?.text()
+}
+
+fn job_state(letters: &str, details: &str) -> JobState {
+    if letters.contains('E') {
+        let error = after(details, "error reason")
+            .map(|line| line.split_once("]: ").map_or(line, |(_, words)| words));
+        JobState::Impossible { reason: error.unwrap_or("it is in the error state").to_owned() }
+    } else if !letters.contains('q') {
+        JobState::Running
+    } else if letters.contains('h') {
+        JobState::waiting(Some("held"))
+    } else {
+        JobState::waiting(
+            after(details, "scheduling info:").filter(|words| !words.contains("turned off")),
+        )
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::tests::{hybrid, reply};
+    use super::*;
+
+    #[test]
+    fn memory_is_asked_for_by_the_slot() {
+        let lines = GridEngine.directives(&hybrid());
+        assert_eq!(
+            lines[2..],
+            [
+                "#$ -l h_rt=01:00:30",
+                "#$ -l h_vmem=2048M",
+                "#$ -l gpu=1",
+                "#$ -A \"a b\"",
+                "#$ -q small"
+            ]
+        );
+    }
+
+    #[test]
+    fn letters_and_details_give_states_and_reasons() {
+        let jobs = [(1, "Rr"), (2, "qw"), (3, "Eqw"), (4, "hqw")].map(|(id, state)| {
+            format!("<job_list><JB_job_number>{id}</JB_job_number><JB_name>a&amp;b</JB_name><state>{state}</state></job_list>")
+        });
+        let details = "job_number:   2\nscheduling info:  cannot run in PE\njob_number:  3\n\
+            error reason   1:   12/25/2026 11:13:51 [0:21011]: error: can't open output file\n";
+        let text = format!(
+            "<?xml version='1.0'?>\n<job_info><job_info>{}</job_info></job_info>\n{details}",
+            jobs.concat()
+        );
+        let jobs = GridEngine.parse_jobs(&reply(&text)).unwrap();
+        assert_eq!(jobs[0].name, "a&b");
+        assert_eq!(
+            jobs.into_iter().map(|job| job.state).collect::<Vec<_>>(),
+            [
+                JobState::Running,
+                JobState::waiting(Some("cannot run in PE")),
+                JobState::Impossible { reason: "error: can't open output file".into() },
+                JobState::waiting(Some("held")),
+            ]
+        );
+        assert!(GridEngine.parse_jobs(&reply("<job_info><queue_info>")).is_err());
+    }
+}

@@ -1,0 +1,140 @@
+//! The commands that look at a cluster: `queue` and `doctor`.
+
+use std::process::ExitCode;
+
+use console::style;
+use heatline_protocol::cluster::{Cluster, Diagnosis, JobInfo, NodeCounts, QueueInfo, Verdict};
+use heatline_protocol::run::State;
+use heatline_runs::{Result, Until, clock, one_line};
+
+use super::Context;
+use super::table::Table;
+use crate::figures;
+
+impl Context<'_> {
+    pub(super) fn queue(&self, target: Option<&str>, cancel: Option<&str>) -> Result<()> {
+        if let Some(job) = cancel {
+            let mut cancelled = self.session.cancel_job(target, job)?;
+            self.terminal.be_quiet();
+            cancelled.run =
+                cancelled.run.map(|run| self.session.advance(&run.id, Until::Ended)).transpose()?;
+            return self.print(&cancelled, || match &cancelled.run {
+                Some(run) => format!(
+                    "Job {} belongs to run {}, which is {}.\n",
+                    cancelled.job,
+                    run.id,
+                    figures::word(run.state)
+                ),
+                None => format!("Job {} is told to stop.\n", cancelled.job),
+            });
+        }
+        let cluster = self.session.queue(target, true)?;
+        cluster.warnings.iter().for_each(|warning| self.terminal.warn(warning));
+        self.print(&cluster, || overview(&cluster))
+    }
+
+    pub(super) fn doctor(
+        &self,
+        launch: Option<&str>,
+        target: Option<&str>,
+        probe: bool,
+    ) -> Result<ExitCode> {
+        let diagnoses = self.session.doctor(launch, target, probe)?;
+        self.print(&diagnoses, || diagnoses.iter().map(findings).collect::<Vec<_>>().join("\n"))?;
+        let mut findings = diagnoses.iter().flat_map(|diagnosis| &diagnosis.findings);
+        Ok(ExitCode::from(u8::from(findings.any(|finding| finding.verdict == Verdict::Problem))))
+    }
+}
+
+fn cell<T: ToString>(value: Option<T>) -> String {
+    value.map(|value| value.to_string()).unwrap_or_default()
+}
+
+fn overview(cluster: &Cluster) -> String {
+    let nodes = cluster.nodes.as_ref().map(|NodeCounts { free, busy, down, .. }| {
+        format!(": {free} nodes free, {busy} busy, {down} down")
+    });
+    let title = style(format!("{} ({})", one_line(&cluster.target), cluster.scheduler)).bold();
+    let queues = if cluster.queues.is_empty() {
+        String::new()
+    } else {
+        format!("\n{}", queues(&cluster.queues))
+    };
+    let jobs = if cluster.jobs.is_empty() {
+        "You have no jobs there.\n".to_owned()
+    } else {
+        jobs(&cluster.jobs)
+    };
+    format!("{title}{}\n{queues}\n{jobs}", cell(nodes).replace(" 1 nodes", " 1 node"))
+}
+
+fn queues(queues: &[QueueInfo]) -> String {
+    let mut table =
+        Table::new(&["queue", ">free", ">busy", ">down", ">max time", ">max nodes", ""]);
+    for queue in queues {
+        let count = |count: fn(&NodeCounts) -> u32| cell(queue.nodes.as_ref().map(count));
+        let marks = [queue.is_default.then_some("default"), queue.is_closed.then_some("closed")];
+        table.push(vec![
+            queue.name.clone(),
+            count(|nodes| nodes.free),
+            count(|nodes| nodes.busy),
+            count(|nodes| nodes.down),
+            cell(queue.time_limit.map(clock)),
+            cell(queue.max_nodes),
+            marks.into_iter().flatten().collect::<Vec<_>>().join(", "),
+        ]);
+    }
+    table.render()
+}
+
+fn jobs(jobs: &[JobInfo]) -> String {
+    let mut table = Table::new(&[
+        "job",
+        "name",
+        "queue",
+        "state",
+        ">nodes",
+        ">slots",
+        ">time",
+        "expected start",
+        "reason",
+    ]);
+    for job in jobs {
+        let time = [job.elapsed, job.time_limit].into_iter().flatten().map(clock);
+        let state = style(figures::word(job.state));
+        table.push(vec![
+            job.id.clone(),
+            job.name.clone(),
+            cell(job.queue.as_ref()),
+            if job.state == State::Running { state.green() } else { state.cyan() }.to_string(),
+            cell(job.nodes),
+            cell(job.slots),
+            time.collect::<Vec<_>>().join(" of "),
+            cell(job.start.as_ref().filter(|_| job.state == State::Queued)),
+            cell(job.reason.as_ref()),
+        ]);
+    }
+    table.render()
+}
+
+fn findings(diagnosis: &Diagnosis) -> String {
+    const INDENT: &str = "\n                        ";
+    let title = format!("{} on {}", one_line(&diagnosis.launch), one_line(&diagnosis.target));
+    let mut text = format!("{}\n", style(title).bold());
+    for finding in &diagnosis.findings {
+        let verdict = style(format!("{:<7}", figures::word(finding.verdict)));
+        let verdict = match finding.verdict {
+            Verdict::Ok => verdict.green(),
+            Verdict::Warning => verdict.yellow().bold(),
+            Verdict::Problem => verdict.red().bold(),
+            _ => verdict.dim(),
+        };
+        let fix = cell(finding.fix.as_ref().map(|fix| format!("\n→ {fix}")));
+        text += &format!(
+            "  {verdict} {:<13} {}\n",
+            finding.check,
+            format!("{}{fix}", finding.message).replace('\n', INDENT)
+        );
+    }
+    text
+}

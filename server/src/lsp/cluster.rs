@@ -1,0 +1,38 @@
+//! The methods that look at a cluster: its queue, and whether a launch would work there.
+
+use std::sync::Arc;
+
+use heatline_protocol::cluster::{
+    CancelledJob, Cluster, Diagnosis, DoctorParams, JobParams, QueueParams,
+};
+use heatline_runs::Result;
+
+use super::server::Server;
+
+impl Server {
+    pub(super) fn queue(&self, params: QueueParams) -> Result<Cluster> {
+        let open = self.trusted(params.project.as_deref())?;
+        self.in_session(&open, |session| {
+            session.queue(params.target.as_deref(), params.only_if_connected != Some(true))
+        })
+    }
+
+    pub(super) fn cancel_job(self: &Arc<Self>, params: JobParams) -> Result<CancelledJob> {
+        let open = self.trusted(params.project.as_deref())?;
+        let cancelled = self.in_session(&open, |session| {
+            session.cancel_job(params.target.as_deref(), &params.job)
+        })?;
+        if let Some(run) = &cancelled.run {
+            self.follow(open, run.clone());
+        }
+        Ok(cancelled)
+    }
+
+    pub(super) fn doctor(&self, params: DoctorParams) -> Result<Vec<Diagnosis>> {
+        let open = self.trusted(params.project.as_deref())?;
+        let DoctorParams { launch, target, probe, .. } = params;
+        self.in_session(&open, |session| {
+            session.doctor(launch.as_deref(), target.as_deref(), probe == Some(true))
+        })
+    }
+}
