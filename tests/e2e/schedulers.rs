@@ -6,6 +6,7 @@ use crate::support::cluster::{Cluster, LoginNode};
 use crate::support::{Project, eventually, repository, shell};
 
 const MPI: &str = "MPI_Init(0, 0); spin(200); printf(\"threads %s\\n\", getenv(\"OMP_NUM_THREADS\")); MPI_Finalize();";
+const AWKWARD_DIR: &str = r#"dir = "~/a b,'c' $(d) %j é""#;
 const ENDLESS: &str = "spin(300); puts(\"under way\"); for (;;) { spin(10); usleep(50000); }";
 
 #[track_caller]
@@ -28,7 +29,7 @@ fn assert_a_cancel_keeps_the_profile(project: &Project) {
 fn grid_engine_is_detected_and_runs_ranks_in_a_parallel_environment() {
     let (grid, project) =
         (grid_engine!(), Project::with_main(MPI, "ranks = 2\nthreads = 2\ntime = \"00:05:00\""));
-    grid.serve(&project, "account = \"physics\"");
+    grid.serve(&project, &format!("account = \"physics\"\n{AWKWARD_DIR}"));
     let run = &project.json(&["run"])[0];
     assert_whole(&project, run, 2);
     assert_eq!(project.json(&["logs"])["job"], "threads 2\nthreads 2\n");
@@ -258,7 +259,7 @@ const IN_JOB: &str = r#"int size; MPI_Init(0, 0); MPI_Comm_size(MPI_COMM_WORLD, 
 fn runs_reuse_a_standing_salloc() {
     let (cluster, project) =
         (cluster!(), Project::with_main(IN_JOB, "ranks = 2\nnodes = 2\nallocation = \"standing\""));
-    cluster.serve(&project, "");
+    cluster.serve(&project, AWKWARD_DIR);
     let advice = project.heatline(&["run"]).exits(1).says(&["you have no allocation"]).stderr;
     cluster.slurm(advice.lines().find(|line| line.contains("salloc")).unwrap());
     let job = cluster.slurm("squeue -h -n standing -o %i");
@@ -271,7 +272,7 @@ fn runs_reuse_a_standing_qrsh() {
         grid_engine!(),
         Project::with_main(IN_JOB, "ranks = 2\nallocation = \"standing\"\nbuild-on = \"compute\""),
     );
-    grid.serve(&project, "");
+    grid.serve(&project, AWKWARD_DIR);
     grid.ssh("setsid qrsh -now n -N standing -pe mpi 2 sleep 600 </dev/null &>/dev/null &");
     let running = "qstat -s r | awk '$3 == \"standing\" && $5 == \"r\" { printf $1 }'";
     let job = eventually("qrsh", || Some(grid.ssh(running)).filter(|job| !job.is_empty()));

@@ -293,7 +293,8 @@ fn commands_share_one_login_through_a_control_socket() {
     client.answers = vec![code(0)];
     project.append("heatline.toml", "directives = [\"--hold\"]\n");
     client.request("heatline/run", json!({}));
-    let job = project.wait_for_state("queued")["job"].clone();
+    let queued = client.hear("heatline/runEvent", |event| event["changed"]["state"] == "queued");
+    let job = &queued["changed"]["job"];
     drop(client);
     // An open socket is used even where the configuration would not make one.
     project.replace("../ssh_config", "ControlMaster auto", "");
@@ -472,7 +473,10 @@ fn no_start_up_file_breaks_the_shell() {
     let profile = "read -r answer; cat; echo motd; export TMOUT=1; set -euC; IFS=:; cat() { echo no; }; head -c 3M /dev/zero >&2; set +e; exec sh\n";
     project.write("../home/.bash_profile", profile);
     project.append("heatline.toml", "poll = 2\n");
-    assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+    for transport in TRANSPORTS {
+        use_transport(&project, transport);
+        assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+    }
 }
 
 #[test]
@@ -487,7 +491,10 @@ fn other_login_shells_start_bash() {
             "",
         );
         project.write(&format!("../home/{file}"), text);
-        project.json(LOG_IN);
+        for transport in TRANSPORTS {
+            use_transport(&project, transport);
+            project.json(LOG_IN);
+        }
     }
 }
 

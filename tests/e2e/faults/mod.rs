@@ -142,7 +142,7 @@ fn after_a_purge_of_scratch_the_waiting_run_says_so_and_the_next_one_works() {
 fn two_editors_and_the_command_line_share_one_project() {
     let (cluster, project) = (cluster!(), gated(""));
     cluster.serve(&project, "");
-    let mut editors = [(); 2].map(|()| Client::start(&project, json!({})));
+    let mut editors = [(); 2].map(|()| Client::start(&project, json!({ "drawsHeat": true })));
     let terminal = project.start(&["run", "--json"]);
     let ids =
         editors.each_mut().map(|editor| editor.request("heatline/run", json!({}))["id"].clone());
