@@ -100,3 +100,48 @@ pub fn relay_prompt() -> Option<ExitCode> {
         Err(_) => Some(ExitCode::FAILURE),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Typist(Mutex<Vec<String>>);
+
+    impl Person for Typist {
+        fn ask(&self, _: &str, asking: Asking, question: &str) -> Option<String> {
+            self.0.lock().unwrap().push(format!("{asking:?} {question}"));
+            Some("secret".to_owned())
+        }
+
+        fn notify(&self, _: &str, notice: &str) {
+            self.0.lock().unwrap().push(format!("Notice {notice}"));
+        }
+    }
+
+    #[test]
+    fn only_a_caller_with_the_token_is_heard_and_instructions_lead_their_prompt() {
+        let (mut relay, typist) =
+            (Relay::serve(&mut Command::new("ssh")).unwrap(), Typist::default());
+        relay.listener.set_nonblocking(false).unwrap();
+        let token = relay.token.clone();
+        let mut call = |request: String, said: &str| {
+            let mut caller = TcpStream::connect(relay.listener.local_addr().unwrap()).unwrap();
+            caller
+                .write_all(request.as_bytes())
+                .and_then(|()| caller.shutdown(Shutdown::Write))
+                .unwrap();
+            relay.attend("host", Some(&typist), &mut said.into());
+            io::read_to_string(caller).unwrap()
+        };
+        assert_eq!(call("guess\nPassword:".to_owned(), ""), "");
+        assert_eq!(call(format!("{token}\nPasscode: "), "1. Push\n"), "secret\n");
+        assert_eq!(call(format!("{token}none\nConfirm user presence"), ""), "\n");
+        assert_eq!(call(format!("{token}confirm\nAllow?"), ""), "");
+        let heard =
+            ["Secret 1. Push\nPasscode:", "Notice Confirm user presence", "Confirmation Allow?"];
+        assert_eq!(*typist.0.lock().unwrap(), heard);
+    }
+}
