@@ -1,13 +1,18 @@
 //! Batch schedulers. Each builds commands and parses their text, and does no I/O.
 
+mod answers;
 mod lsf;
 mod pbs;
 mod pjm;
+mod request;
 mod sge;
 mod slurm;
 mod text;
 
 use std::collections::BTreeMap;
+
+pub use answers::{Cause, Ending, Job, JobState, Nodes, Queue, Site, Submission};
+pub use request::{Request, Resources};
 
 use crate::{Reply, quote};
 
@@ -55,203 +60,6 @@ pub fn overrides(commands: &BTreeMap<String, String>) -> String {
         )
     };
     commands.iter().map(function).collect()
-}
-
-/// What a job asks for.
-#[derive(Clone, Debug, Default)]
-pub struct Resources<'a> {
-    pub nodes: Option<u32>,
-    pub ranks: Option<u32>,
-    pub threads: u32,
-    pub gpus: u32,
-    pub memory: Option<&'a str>,
-    /// HH:MM:SS.
-    pub time: Option<&'a str>,
-    pub account: Option<&'a str>,
-    pub queue: Option<&'a str>,
-    /// Raw lines, with or without the scheduler's prefix.
-    pub directives: Vec<&'a str>,
-    pub parallel_environment: Option<&'a str>,
-    /// The job works on a copy of its folder, and leaves that as `stage-out.tar`.
-    pub is_staged: bool,
-}
-
-impl Resources<'_> {
-    /// Without MPI, each node counts as one.
-    fn tasks(&self) -> u32 {
-        self.ranks.or(self.nodes).unwrap_or(1)
-    }
-
-    fn tasks_a_node(&self) -> u32 {
-        self.tasks().div_ceil(self.nodes.unwrap_or(1))
-    }
-
-    /// One task with a node's share of the cores, but no more than any node is likely to have.
-    pub fn on_one_node(self) -> Self {
-        const MOST_CORES: u32 = 16;
-        let threads = self.tasks_a_node().saturating_mul(self.threads).min(MOST_CORES);
-        Self { nodes: Some(1), ranks: None, threads, ..self }
-    }
-
-    fn has_directive(&self, text: &str) -> bool {
-        self.directives.iter().any(|line| line.contains(text))
-    }
-
-    /// heatline's own options and then the user's, each behind the scheduler's prefix.
-    fn lines(&self, prefix: &str, own: impl IntoIterator<Item = Option<String>>) -> Vec<String> {
-        let raw = self.directives.iter().map(|line| line.trim_start().to_owned());
-        let prefixed =
-            |line: String| if line.starts_with('#') { line } else { format!("{prefix} {line}") };
-        own.into_iter().flatten().chain(raw).map(prefixed).collect()
-    }
-}
-
-/// A script to submit from the current folder, in which it is to run.
-pub struct Request<'a> {
-    pub name: &'a str,
-    pub script: &'a str,
-    /// The job's own folder. The scheduler appends its words to the `log` there, or writes `output`.
-    pub folder: &'a str,
-    pub resources: &'a Resources<'a>,
-}
-
-impl Request<'_> {
-    /// The name, the script and a file of the folder, as words of a command.
-    fn words(&self, file: &str) -> [String; 3] {
-        [self.name, self.script, &format!("{}/{file}", self.folder)].map(quote)
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Job {
-    pub id: String,
-    pub name: String,
-    pub state: JobState,
-    pub queue: Option<String>,
-    pub nodes: Option<u32>,
-    /// Where the scheduler counts cores rather than nodes.
-    pub slots: Option<u32>,
-    /// Its first node.
-    pub host: Option<String>,
-    /// When it started or is expected to, as the scheduler writes that.
-    pub start: Option<String>,
-    pub elapsed_seconds: Option<u32>,
-    pub limit_seconds: Option<u32>,
-}
-
-impl Job {
-    /// PBS follows a number with its server's name, in more than one spelling.
-    pub fn has_id(&self, id: &str) -> bool {
-        self.id.split('.').next() == id.split('.').next()
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Site {
-    pub queues: Vec<Queue>,
-    pub nodes: Option<Nodes>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Queue {
-    pub name: String,
-    pub is_default: bool,
-    /// It neither takes nor starts jobs, or only one of the two.
-    pub is_closed: bool,
-    pub nodes: Option<Nodes>,
-    pub limit_seconds: Option<u32>,
-    pub most_nodes: Option<u32>,
-}
-
-/// A node is busy if any job runs on it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Nodes {
-    pub free: u32,
-    pub busy: u32,
-    pub down: u32,
-}
-
-impl Nodes {
-    fn count(&mut self, is_busy: bool, is_down: bool) {
-        *match (is_busy, is_down) {
-            (true, _) => &mut self.busy,
-            (_, true) => &mut self.down,
-            _ => &mut self.free,
-        } += 1;
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub enum JobState {
-    /// `eligible`: the scheduler has found that the job can run, and it waits only for its turn.
-    Waiting {
-        reason: Option<String>,
-        eligible: bool,
-    },
-    /// The scheduler keeps the job, but says that it asks for what the queue cannot give.
-    Impossible {
-        reason: String,
-    },
-    #[default]
-    Running,
-    Ended(Ending),
-}
-
-impl JobState {
-    fn waiting(reason: Option<&str>) -> Self {
-        Self::Waiting { reason: reason.map(str::to_owned), eligible: false }
-    }
-
-    fn ended(cause: Cause, words: impl Into<String>) -> Self {
-        Self::Ended(Ending { cause, words: words.into() })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Ending {
-    pub cause: Cause,
-    /// The scheduler's own words.
-    pub words: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Cause {
-    /// The script ended by itself, well or badly.
-    Exited,
-    TimeLimit,
-    Cancelled,
-    /// The machine's doing: memory ran out, a node failed, or the job was pre-empted.
-    Killed,
-}
-
-#[derive(Debug, PartialEq, Eq)]
-pub enum Submission {
-    Accepted(String),
-    Refused,
-    /// The scheduler is down, and has certainly not seen the job.
-    Unreachable,
-    /// The answer was lost, and the job may exist all the same.
-    Unclear,
-}
-
-impl Submission {
-    /// `unreachable` and `lost` are the scheduler's words for those two failures.
-    fn judge(
-        status: i32,
-        id: Option<&str>,
-        output: &str,
-        unreachable: &[&str],
-        lost: &[&str],
-    ) -> Self {
-        let says = |signs: &[&str]| signs.iter().any(|sign| output.contains(sign));
-        let was_killed = [128 + 1, 128 + 2, 128 + 9, 128 + 11, 128 + 15].contains(&status);
-        match id {
-            Some(id) if status == 0 => Self::Accepted(id.to_owned()),
-            _ if status == 0 || was_killed || id.is_some() || says(lost) => Self::Unclear,
-            _ if says(unreachable) => Self::Unreachable,
-            _ => Self::Refused,
-        }
-    }
 }
 
 /// Commands may hang, so callers give each a time limit.

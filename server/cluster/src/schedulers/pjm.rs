@@ -50,9 +50,9 @@ impl Scheduler for Pjm {
     }
 
     fn prologue(&self, resources: &Resources) -> String {
-        // One archive each way keeps links, permissions and any depth of folders.
+        // One archive each way keeps links, permissions and any depth of folders. The exit status comes out last.
         let staging = r#"tar -xf stage-in.tar && rm stage-in.tar || exit
-hl_stage_out() { cd "$hl_job/.." && tar -cf stage-out.tar --ignore-failed-read job profile problem work 2>/dev/null; }
+hl_stage_out() { cd "$hl_job/.." && tar -cf stage-out.tar --ignore-failed-read profile problem work job 2>/dev/null; }
 "#;
         format!(
             r#"{}export PARALLEL={}

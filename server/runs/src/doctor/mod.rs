@@ -1,5 +1,6 @@
 //! Checks a launch against its target before any time is spent in a queue. Each finding names its fix.
 
+mod probe;
 mod scheduling;
 mod software;
 

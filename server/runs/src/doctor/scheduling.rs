@@ -1,26 +1,17 @@
-//! The scheduler, the queue's limits, the account, and a look from a compute node.
+//! The scheduler, the queue's limits and the account.
 
-use std::time::{Duration, Instant};
-
-use heatline_cluster::schedulers::{GUARD, JobState, Request, Resources, Submission, script_head};
-use heatline_cluster::{RemotePath, Task, TaskState, quote};
+use heatline_cluster::RemotePath;
+use heatline_cluster::schedulers::Resources;
 use heatline_protocol::cluster::Verdict;
-use heatline_protocol::make;
-use heatline_protocol::run::Event;
 use jiff::Timestamp;
 
 use super::Exam;
-use super::software::PERF_LEVEL;
 use crate::pipeline::batch::Batch;
-use crate::pipeline::{cancel_job, find_allocation};
+use crate::pipeline::find_allocation;
 use crate::text::some_of;
 use crate::{Error, Result, clock};
 
-const SCRIPT: &str = "probe.sh";
-const LONGEST_PROBE: Duration = Duration::from_secs(600);
-/// A network file system may show a job's files this long after its end.
-const FILE_DELAY: Duration = Duration::from_secs(10);
-const CHECK_KEYS: &str =
+pub(super) const CHECK_KEYS: &str =
     "Check `account`, `queue`, `directives` and the resources in heatline.toml";
 
 impl Exam<'_> {
@@ -192,106 +183,5 @@ impl Exam<'_> {
             }
         }
         Ok(())
-    }
-
-    fn write_script<'a>(
-        &self,
-        batch: &Batch,
-        folder: &RemotePath,
-        resources: &'a Resources,
-    ) -> Result<Request<'a>> {
-        let request = Request { name: "hl-doctor", script: SCRIPT, folder: "job", resources };
-        let head = script_head(Some(batch.scheduler), resources, request.folder);
-        let script = format!("#!/bin/bash\n{head}\necho \"heatline: $HOSTNAME $({PERF_LEVEL})\"\n");
-        let writes = format!(
-            "printf %s {} >{SCRIPT} && printf %s {} >{}",
-            quote(&script),
-            quote(GUARD.1),
-            GUARD.0
-        );
-        self.shell.run(&format!("cd {} && mkdir -p job && {writes}", folder.quoted()))?;
-        Ok(request)
-    }
-
-    fn probe(&mut self, batch: &Batch, folder: &RemotePath) -> Result<()> {
-        const CHECK: &str = "compute node";
-        let resources = Resources {
-            threads: 1,
-            time: Some("00:01:00"),
-            ..batch.plan.resources().on_one_node()
-        };
-        let submit = batch.scheduler.submit_command(&self.write_script(batch, folder, &resources)?);
-        let reply = batch.ask(&format!(
-            "cd {} || exit\nexport HEATLINE_SCRIPT={SCRIPT}\n{submit}",
-            folder.quoted()
-        ))?;
-        let words = reply.text() + &reply.stderr;
-        let Submission::Accepted(job) = batch.scheduler.parse_submission(reply.status, &words)
-        else {
-            self.found(
-                CHECK,
-                Verdict::Problem,
-                format!("the scheduler did not take the probe: {words}"),
-                CHECK_KEYS,
-            );
-            return Ok(());
-        };
-        self.session
-            .user
-            .tell(make!(Event { note: Some(format!("waiting for the probe, job {job}")) }));
-        let (task, submitted, since) = (Task(folder.join("job")), Timestamp::now(), Instant::now());
-        let (mut gone, mut reason) = (None::<Instant>, None);
-        while gone.map_or(since.elapsed() < LONGEST_PROBE, |gone| gone.elapsed() < FILE_DELAY) {
-            let poll = task.poll(self.shell, 0)?;
-            let log = String::from_utf8_lossy(&poll.output);
-            let line =
-                log.lines().find_map(|line| line.strip_prefix("heatline: ")?.split_once(' '));
-            if let Some((host, perf_level)) =
-                line.filter(|_| matches!(poll.state, TaskState::Exited(_)))
-            {
-                self.ok(CHECK, format!("{host} reads and writes the folder"));
-                self.judge_perf(perf_level, host, Verdict::Problem);
-                return Ok(());
-            }
-            if let Some(Ok(jobs)) =
-                batch.jobs(submitted, batch.interval(submitted))?.map(|listing| listing.jobs)
-            {
-                match jobs.into_iter().find(|listed| listed.has_id(&job)).map(|listed| listed.state)
-                {
-                    None | Some(JobState::Ended(_)) => _ = gone.get_or_insert_with(Instant::now),
-                    Some(JobState::Impossible { reason }) => {
-                        let fix = format!("{CHECK_KEYS}, and that compute nodes see `dir`");
-                        self.found(
-                            CHECK,
-                            Verdict::Problem,
-                            format!("the probe cannot start: {reason}"),
-                            fix,
-                        );
-                        return cancel_job(batch, &job);
-                    }
-                    Some(JobState::Waiting { reason: now, .. }) => reason = now,
-                    Some(JobState::Running) => {}
-                }
-            }
-            std::thread::sleep(Duration::from_millis(500));
-        }
-        if gone.is_some() {
-            let message = format!("job {job} ended and left nothing in {}", folder.split().0);
-            self.found(
-                CHECK,
-                Verdict::Problem,
-                message,
-                "Set `dir` to a folder that compute nodes see, such as \"$SCRATCH/heatline\"",
-            );
-            return Ok(());
-        }
-        let reason = reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-        self.found(
-            CHECK,
-            Verdict::Warning,
-            format!("the probe did not start in ten minutes{reason}"),
-            "Try again later, or in a quicker `queue`",
-        );
-        cancel_job(batch, &job)
     }
 }

@@ -31,7 +31,8 @@ const MPI_COMPILERS: [&str; 9] =
     ["mpicc", "mpicxx", "mpif90", "mpifort", "mpiicc", "mpiicx", "mpifccpx", "mpifrtpx", "ftn"];
 /// From this level on, the kernel lets no ordinary user sample anything.
 const PERF_FORBIDDEN: i32 = 3;
-pub(super) const PERF_LEVEL: &str = "((EUID == 0)) || cat /proc/sys/kernel/perf_event_paranoid";
+pub(super) const PERF_LEVEL: &str =
+    "[[ $(id -u) == 0 ]] || cat /proc/sys/kernel/perf_event_paranoid";
 
 impl Exam<'_> {
     pub(super) fn software(&mut self) -> Result<()> {

@@ -11,6 +11,7 @@ mod reporter;
 mod stop;
 mod submit;
 mod wait;
+mod work;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -22,7 +23,6 @@ use heatline_protocol::run::{Log, Run, State};
 
 use crate::config::destination;
 use crate::store::{Record, Remote, RunFolder, is_active};
-use crate::text::slug;
 use crate::{Error, Plan, Result, Session};
 use batch::Batch;
 pub(crate) use build::locate;
@@ -31,6 +31,8 @@ pub(crate) use localise::Localiser;
 use reporter::Reporter;
 pub(crate) use stop::cancel_job;
 pub(crate) use submit::find_allocation;
+pub(crate) use wait::FILE_DELAY;
+use work::Work;
 
 /// A lost connection is tried again after these pauses; a site may ban a client that hammers it.
 const RECONNECT_SECONDS: [u64; 6] = [1, 5, 15, 30, 60, 120];
@@ -109,42 +111,6 @@ struct Driver<'a> {
     login: Arc<Login>,
     reporter: Reporter<'a>,
     until: Until,
-}
-
-/// What a job is for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Work {
-    Build,
-    Program,
-}
-
-impl Work {
-    fn of(record: &Record) -> Self {
-        if record.checked { Self::Program } else { Self::Build }
-    }
-
-    fn folder(self) -> &'static str {
-        if self == Self::Build { "build" } else { "job" }
-    }
-
-    fn log(self) -> Log {
-        if self == Self::Build { Log::Build } else { Log::Job }
-    }
-
-    fn job(self, record: &Record) -> Option<&str> {
-        if self == Self::Build { &record.build_job } else { &record.job }.as_deref()
-    }
-
-    fn job_name(self, plan: &Plan, run: &str) -> String {
-        format!("hl-{}-{run}{}", slug(&plan.name), if self == Self::Build { "-build" } else { "" })
-    }
-
-    /// The task that submits the job, or that waits for it inside an allocation.
-    fn submission(self, remote: &Remote, attempts: u32) -> Task {
-        let kind = if self == Self::Build { "-build" } else { "" };
-        let attempt = if attempts > 0 { format!("-{attempts}") } else { String::new() };
-        Task(remote.run.join(&format!("submit{kind}{attempt}")))
-    }
 }
 
 /// Whether a step left the run to be taken further now.

@@ -5,7 +5,7 @@
 
 use std::time::{Duration, Instant};
 
-use heatline_cluster::schedulers::{Cause, Ending, JobState};
+use heatline_cluster::schedulers::{Cause, Ending, Job, JobState};
 use heatline_cluster::{TaskPoll, TaskState};
 use heatline_protocol::run::State;
 use jiff::Timestamp;
@@ -16,7 +16,7 @@ use super::{Driver, Flow, Pace, Work, stop};
 use crate::{Result, printable};
 
 /// A network file system may show a job's last files this long after its end.
-const FILE_DELAY: Duration = Duration::from_secs(10);
+pub(crate) const FILE_DELAY: Duration = Duration::from_secs(10);
 const REQUEUED: &str = "the scheduler requeued the job, so the program started again. The profile is of the last \
     attempt, which found whatever files the earlier ones left in its folder";
 
@@ -34,6 +34,12 @@ struct Watch {
     gone: Option<(Instant, Option<Ending>)>,
 }
 
+impl Watch {
+    fn of_job(submitted: Timestamp) -> Self {
+        Self { since: submitted, heard: submitted, ..Self::default() }
+    }
+}
+
 impl Driver<'_> {
     pub(super) fn wait(&mut self) -> Result<Flow> {
         let Some(end) = self.watch()? else { return Ok(Flow::Pause) };
@@ -46,8 +52,7 @@ impl Driver<'_> {
         let (work, login, plan) = (self.work(), self.login.clone(), self.plan.clone());
         let task = self.task(work.folder())?;
         let batch = Batch::of(&login.shell, &plan).filter(|_| work.job(&self.record).is_some());
-        let submitted = self.record.submitted;
-        let mut watch = Watch { since: submitted, heard: submitted, ..Watch::default() };
+        let mut watch = Watch::of_job(self.record.submitted);
         let mut pace = Pace::up_to(Duration::from_secs(if work == Work::Build { 1 } else { 2 }));
         loop {
             let poll = self.pull(&task, work.log())?;
@@ -99,17 +104,9 @@ impl Driver<'_> {
     fn note_job(&mut self, poll: &TaskPoll, watch: &mut Watch, is_a_job: bool) -> Result<()> {
         let Some(owner) = poll.owner.as_deref().filter(|_| is_a_job) else { return Ok(()) };
         // Of two jobs that one unclear answer made, the one to follow is the one that runs.
-        if self
-            .work()
-            .job(&self.record)
-            .is_some_and(|job| job.split('.').next() != owner.split('.').next())
-        {
+        if self.work().job(&self.record).is_some_and(|job| !Job::same_id(job, owner)) {
             self.set_job(printable(owner))?;
-            *watch = Watch {
-                since: self.record.submitted,
-                heard: self.record.submitted,
-                ..Watch::default()
-            };
+            *watch = Watch::of_job(self.record.submitted);
         }
         if poll.restarted
             && self.work() == Work::Program
@@ -148,12 +145,8 @@ impl Driver<'_> {
                 jobs.into_iter().find(|listed| listed.has_id(&job)).map(|listed| listed.state)
             }
             Err(words) => {
-                return self
-                    .enter(
-                        self.record.state,
-                        Some(format!("the scheduler does not answer: {words}")),
-                    )
-                    .map(drop);
+                let reason = format!("the scheduler does not answer: {words}");
+                return self.enter(self.record.state, Some(reason)).map(drop);
             }
         };
         let state = match listed {
@@ -172,24 +165,19 @@ impl Driver<'_> {
             Some(JobState::Impossible { reason }) if !self.record.was_eligible && !has_started => {
                 stop::cancel_job(batch, &job)?;
                 let advice = "Ask for fewer nodes or less time, or for another queue or account; `heatline doctor` checks them";
-                self.end(
-                    State::Failed,
-                    Some(printable(&format!(
-                        "job {job} could never start and was cancelled: {reason}. {advice}"
-                    ))),
-                )
+                let reason =
+                    format!("job {job} could never start and was cancelled: {reason}. {advice}");
+                self.end(State::Failed, Some(printable(&reason)))
             }
             Some(JobState::Impossible { reason }) => self.stand(State::Queued, Some(reason)),
             Some(JobState::Waiting { reason, eligible }) => {
                 self.record.was_eligible |= eligible;
-                let requeued = has_started.then(|| "requeued".to_owned());
-                self.stand(
-                    State::Queued,
-                    requeued
-                        .into_iter()
-                        .chain(reason)
-                        .reduce(|first, second| format!("{first}; {second}")),
-                )
+                let reason = match reason {
+                    Some(reason) if has_started => Some(format!("requeued; {reason}")),
+                    None if has_started => Some("requeued".to_owned()),
+                    reason => reason,
+                };
+                self.stand(State::Queued, reason)
             }
         }
     }
@@ -206,18 +194,15 @@ impl Driver<'_> {
     /// Records where the job stands. A run whose build is that job is building all the while.
     fn stand(&mut self, state: State, reason: Option<String>) -> Result<()> {
         let reason = reason.as_deref().map(printable);
-        let (state, reason) =
-            match self.record.build_job.as_ref().filter(|_| self.work() == Work::Build) {
-                Some(job) if state == State::Queued => (
-                    State::Building,
-                    Some(format!(
-                        "job {job} waits for a node{}",
-                        reason.map(|reason| format!(" ({reason})")).unwrap_or_default()
-                    )),
-                ),
-                Some(job) => (State::Building, Some(format!("in job {job}"))),
-                None => (state, reason),
-            };
-        self.enter(state, reason).map(drop)
+        let Some(job) = self.record.build_job.as_ref().filter(|_| self.work() == Work::Build)
+        else {
+            return self.enter(state, reason).map(drop);
+        };
+        let reason = match (state, reason) {
+            (State::Queued, Some(reason)) => format!("job {job} waits for a node ({reason})"),
+            (State::Queued, None) => format!("job {job} waits for a node"),
+            _ => format!("in job {job}"),
+        };
+        self.enter(State::Building, Some(reason)).map(drop)
     }
 }

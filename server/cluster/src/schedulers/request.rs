@@ -1,0 +1,72 @@
+//! What is asked of a scheduler.
+
+use crate::quote;
+
+/// What a job asks for.
+#[derive(Clone, Debug, Default)]
+pub struct Resources<'a> {
+    pub nodes: Option<u32>,
+    pub ranks: Option<u32>,
+    pub threads: u32,
+    pub gpus: u32,
+    pub memory: Option<&'a str>,
+    /// HH:MM:SS.
+    pub time: Option<&'a str>,
+    pub account: Option<&'a str>,
+    pub queue: Option<&'a str>,
+    /// Raw lines, with or without the scheduler's prefix.
+    pub directives: Vec<&'a str>,
+    pub parallel_environment: Option<&'a str>,
+    /// The job works on a copy of its folder, and leaves that as `stage-out.tar`.
+    pub is_staged: bool,
+}
+
+impl Resources<'_> {
+    /// Without MPI, each node counts as one.
+    pub(super) fn tasks(&self) -> u32 {
+        self.ranks.or(self.nodes).unwrap_or(1)
+    }
+
+    pub(super) fn tasks_a_node(&self) -> u32 {
+        self.tasks().div_ceil(self.nodes.unwrap_or(1))
+    }
+
+    /// One task with a node's share of the cores, but no more than any node is likely to have.
+    pub fn on_one_node(self) -> Self {
+        const MOST_CORES: u32 = 16;
+        let threads = self.tasks_a_node().saturating_mul(self.threads).min(MOST_CORES);
+        Self { nodes: Some(1), ranks: None, threads, ..self }
+    }
+
+    pub(super) fn has_directive(&self, text: &str) -> bool {
+        self.directives.iter().any(|line| line.contains(text))
+    }
+
+    /// heatline's own options and then the user's, each behind the scheduler's prefix.
+    pub(super) fn lines(
+        &self,
+        prefix: &str,
+        own: impl IntoIterator<Item = Option<String>>,
+    ) -> Vec<String> {
+        let raw = self.directives.iter().map(|line| line.trim_start().to_owned());
+        let prefixed =
+            |line: String| if line.starts_with('#') { line } else { format!("{prefix} {line}") };
+        own.into_iter().flatten().chain(raw).map(prefixed).collect()
+    }
+}
+
+/// A script to submit from the current folder, in which it is to run.
+pub struct Request<'a> {
+    pub name: &'a str,
+    pub script: &'a str,
+    /// The job's own folder. The scheduler appends its words to the `log` there, or writes `output`.
+    pub folder: &'a str,
+    pub resources: &'a Resources<'a>,
+}
+
+impl Request<'_> {
+    /// The name, the script and a file of the folder, as words of a command.
+    pub(super) fn words(&self, file: &str) -> [String; 3] {
+        [self.name, self.script, &format!("{}/{file}", self.folder)].map(quote)
+    }
+}
