@@ -135,6 +135,9 @@ fn the_doctor_passes_a_good_launch_and_leaves_nothing_behind() {
     }
 }
 
+/// The test cluster has no accounting, so this answers as sacctmgr does.
+const ACCOUNTS: &str = r#"commands = { sacctmgr = 'printf "a||\nb|00:10:00|cpu=8,node=1\n"; :' }"#;
+
 #[test]
 fn the_doctor_finds_each_fault_and_names_its_fix() {
     let cluster = cluster!();
@@ -158,11 +161,7 @@ fn the_doctor_finds_each_fault_and_names_its_fix() {
             ["queue", "2 nodes, but debug allows 1", "Lower `nodes`"],
         ),
         ("memory = \"900G\"", "", ["account", "node configuration is not available", "resources"]),
-        (
-            "account = \"c\"",
-            "commands = { sacctmgr = 'printf \"a\\nb\\n\"; :' }",
-            ["account", "not one of your accounts", "a, b"],
-        ),
+        ("account = \"c\"", ACCOUNTS, ["account", "not one of your accounts", "a, b"]),
         ("", "scheduler = \"lsf\"", ["scheduler", "lsf does not answer", "`scheduler`"]),
     ] {
         let project = Project::with_main("", launch);
@@ -170,6 +169,9 @@ fn the_doctor_finds_each_fault_and_names_its_fix() {
         let found = complaints(&project, &[], 1);
         assert!(words.iter().all(|words| found[0].contains(words)), "{found:#?}");
     }
+    let project = Project::with_main("", "account = \"b\"\nnodes = 2");
+    cluster.serve(&project, ACCOUNTS);
+    assert!(complaints(&project, &[], 0)[0].contains("b allows a job only 00:10:00 and 1 node"));
 }
 
 #[test]

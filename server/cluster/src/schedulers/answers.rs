@@ -1,4 +1,4 @@
-//! What a scheduler says of jobs, queues and nodes.
+//! What a scheduler says of jobs, queues, accounts and nodes.
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Job {
@@ -41,6 +41,14 @@ pub struct Queue {
     /// It neither takes nor starts jobs, or only one of the two.
     pub is_closed: bool,
     pub nodes: Option<Nodes>,
+    pub limit_seconds: Option<u32>,
+    pub most_nodes: Option<u32>,
+}
+
+/// An account that the user may charge, and what it allows one job.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    pub name: String,
     pub limit_seconds: Option<u32>,
     pub most_nodes: Option<u32>,
 }

@@ -11,7 +11,7 @@ mod text;
 
 use std::collections::BTreeMap;
 
-pub use answers::{Cause, Ending, Job, JobState, Nodes, Queue, Site, Submission};
+pub use answers::{Account, Cause, Ending, Job, JobState, Nodes, Queue, Site, Submission};
 pub use request::{Request, Resources};
 
 use crate::{Reply, quote};
@@ -98,6 +98,12 @@ pub trait Scheduler: Sync {
     /// Prints the accounts that the user may charge.
     fn accounts_command(&self) -> Option<&'static str> {
         None
+    }
+    fn parse_accounts(&self, output: &str) -> Vec<Account> {
+        output
+            .split_whitespace()
+            .map(|name| Account { name: name.to_owned(), ..Account::default() })
+            .collect()
     }
     fn cancel_command(&self, job: &str) -> String;
 
@@ -190,7 +196,7 @@ mod tests {
             for scheduler in SCHEDULERS {
                 let jobs = scheduler.parse_jobs(&reply(&text)).unwrap_or_default();
                 prop_assert!(jobs.len() <= text.lines().count());
-                let _ = (scheduler.parse_site(&text), scheduler.parse_history(&text), scheduler.ending_in_log(&text));
+                let _ = (scheduler.parse_site(&text), scheduler.parse_accounts(&text), scheduler.parse_history(&text), scheduler.ending_in_log(&text));
                 prop_assert!(!matches!(scheduler.parse_submission(1, &text), Submission::Accepted(_)));
             }
         }

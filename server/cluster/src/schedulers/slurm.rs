@@ -1,7 +1,7 @@
 use super::text::{answer, directive_value, is_number, known, seconds};
 use super::{
-    Allocations, Cause, Ending, Job, JobState, Nodes, Queue, Request, Resources, Scheduler, Site,
-    Submission,
+    Account, Allocations, Cause, Ending, Job, JobState, Nodes, Queue, Request, Resources,
+    Scheduler, Site, Submission,
 };
 use crate::{Reply, quote};
 
@@ -100,7 +100,21 @@ fi"#
     }
 
     fn accounts_command(&self) -> Option<&'static str> {
-        Some(r#"sacctmgr --noheader --parsable2 show associations user="$(id -un)" format=account"#)
+        Some(
+            r#"sacctmgr --noheader --parsable2 show associations user="$(id -un)" format=account,maxwall,maxtres"#,
+        )
+    }
+
+    fn parse_accounts(&self, output: &str) -> Vec<Account> {
+        let account = |line: &str| {
+            let [name, time, resources] = line.split('|').collect::<Vec<_>>()[..] else {
+                return None;
+            };
+            let most_nodes =
+                resources.split(',').find_map(|limit| limit.strip_prefix("node=")?.parse().ok());
+            Some(Account { name: name.to_owned(), limit_seconds: seconds(time), most_nodes })
+        };
+        output.lines().filter_map(account).collect()
     }
 
     fn cancel_command(&self, job: &str) -> String {

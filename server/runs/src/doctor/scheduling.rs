@@ -1,14 +1,16 @@
 //! The scheduler, the queue's limits and the account.
 
+use std::collections::BTreeSet;
+
 use heatline_cluster::RemotePath;
-use heatline_cluster::schedulers::Resources;
+use heatline_cluster::schedulers::{Account, Resources};
 use heatline_protocol::cluster::Verdict;
 use jiff::Timestamp;
 
 use super::Exam;
 use crate::pipeline::batch::Batch;
 use crate::pipeline::find_allocation;
-use crate::text::some_of;
+use crate::text::{counted, some_of};
 use crate::{Error, Result, clock};
 
 pub(super) const CHECK_KEYS: &str =
@@ -53,7 +55,7 @@ impl Exam<'_> {
             }
             return Ok(());
         }
-        self.limits(&batch)?;
+        self.queue(&batch)?;
         let Some(folder) = folder else { return Ok(()) };
         self.account(&batch, folder)?;
         match probe {
@@ -69,7 +71,7 @@ impl Exam<'_> {
         Ok(())
     }
 
-    fn limits(&mut self, batch: &Batch) -> Result<()> {
+    fn queue(&mut self, batch: &Batch) -> Result<()> {
         let Resources { queue: wanted, nodes, .. } = batch.plan.resources();
         let queues = batch.site()?.unwrap_or_default().queues;
         let open = some_of(queues.iter().filter(|queue| !queue.is_closed).map(|queue| &queue.name));
@@ -120,11 +122,7 @@ impl Exam<'_> {
             self.found("queue", Verdict::Problem, message, format!("Lower `nodes`, or {others}"));
         }
         if self.findings.len() == before {
-            let limits = [
-                queue.limit_seconds.map(clock),
-                most_nodes.map(|most| crate::text::counted(most as usize, "node")),
-            ];
-            let limits = limits.into_iter().flatten().collect::<Vec<_>>().join(" and ");
+            let limits = limits(queue.limit_seconds, most_nodes);
             self.ok(
                 "queue",
                 if limits.is_empty() {
@@ -137,22 +135,52 @@ impl Exam<'_> {
         Ok(())
     }
 
+    /// Slurm's trial passes a job that the account's limits will hold back for ever.
+    fn account_fits(&mut self, batch: &Batch) -> Result<bool> {
+        let Some(command) = batch.scheduler.accounts_command() else { return Ok(true) };
+        let Resources { account: wanted, nodes, .. } = batch.plan.resources();
+        let mut accounts = batch.scheduler.parse_accounts(&batch.ask(command)?.text());
+        let names: BTreeSet<String> = accounts.iter().map(|account| account.name.clone()).collect();
+        let is_too_much = |asked: Option<u32>, limit: Option<u32>| {
+            asked.zip(limit).is_some_and(|(asked, limit)| asked > limit)
+        };
+        let is_too_small = |account: &Account| {
+            is_too_much(batch.plan.limit_seconds(), account.limit_seconds)
+                || is_too_much(nodes, account.most_nodes)
+        };
+        accounts
+            .retain(|account| wanted.is_none_or(|name| account.name.eq_ignore_ascii_case(name)));
+        match (&accounts[..], wanted) {
+            ([], Some(name)) if !names.is_empty() => {
+                let fix = format!("Set `account` to one of: {}", some_of(names));
+                self.found(
+                    "account",
+                    Verdict::Problem,
+                    format!("{name} is not one of your accounts"),
+                    fix,
+                );
+            }
+            ([first, ..], _) if accounts.iter().all(is_too_small) => {
+                let message = format!(
+                    "{} allows a job only {}",
+                    first.name,
+                    limits(first.limit_seconds, first.most_nodes)
+                );
+                self.found(
+                    "account",
+                    Verdict::Warning,
+                    message,
+                    "Lower `time` or `nodes`, unless a QOS in `directives` allows more",
+                );
+            }
+            _ => return Ok(true),
+        }
+        Ok(false)
+    }
+
     fn account(&mut self, batch: &Batch, folder: &RemotePath) -> Result<()> {
         let resources = batch.plan.resources();
-        let mine =
-            batch.scheduler.accounts_command().map(|command| batch.ask(command)).transpose()?;
-        let mine =
-            mine.filter(|reply| reply.status == 0).map(|reply| reply.text()).unwrap_or_default();
-        let mine: std::collections::BTreeSet<&str> = mine.split_whitespace().collect();
-        if let Some(account) = resources.account.filter(|account| {
-            !mine.is_empty() && !mine.iter().any(|mine| mine.eq_ignore_ascii_case(account))
-        }) {
-            self.found(
-                "account",
-                Verdict::Problem,
-                format!("{account} is not one of your accounts"),
-                format!("Set `account` to one of: {}", some_of(mine)),
-            );
+        if !self.account_fits(batch)? {
             return Ok(());
         }
         let request = self.write_script(batch, folder, &resources)?;
@@ -184,4 +212,10 @@ impl Exam<'_> {
         }
         Ok(())
     }
+}
+
+/// `01:00:00 and 2 nodes`.
+fn limits(seconds: Option<u32>, nodes: Option<u32>) -> String {
+    let limits = [seconds.map(clock), nodes.map(|nodes| counted(nodes as usize, "node"))];
+    limits.into_iter().flatten().collect::<Vec<_>>().join(" and ")
 }
