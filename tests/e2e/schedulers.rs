@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::support::cluster::{Cluster, LoginNode};
-use crate::support::{Project, eventually, repository, shell};
+use crate::support::{Project, eventually, repository, row, shell};
 
 const MPI: &str = "MPI_Init(0, 0); spin(200); printf(\"threads %s\\n\", getenv(\"OMP_NUM_THREADS\")); MPI_Finalize();";
 const AWKWARD_DIR: &str = r#"dir = "~/a b,'c' $(d) %j é""#;
@@ -152,6 +152,32 @@ fn lsf_as_documented() {
 #[test]
 fn pjm_as_documented() {
     goes_round_with_a_stand_in("pjm", &PJM.replace("mpiexec", ""), Value::Null);
+}
+
+#[test]
+fn ranks_are_told_apart_by_any_launchers_variable_and_an_unknown_one_is_named() {
+    let variables = "HEATLINE_RANK OMPI_COMM_WORLD_RANK MV2_COMM_WORLD_RANK MPT_MPI_RANK MPI_RANKID MP_CHILD \
+        PMIX_RANK PMI_RANK PMI_ID OMPI_MCA_orte_ess_vpid JSM_NAMESPACE_RANK PALS_RANKID ALPS_APP_PE SLURM_PROCID";
+    let ranks = variables.split(' ').count();
+    let project = Project::with_main(
+        "for (int i = atoi(getenv(\"TRUTH\")); i >= 0; i--) spin(1);",
+        &format!("ranks = {ranks}\nlauncher = \"bash each\""),
+    );
+    // Each rank has its number in another variable, and Slurm's is that of a daemon.
+    let each = |variables: &str| {
+        let start = "env SLURM_PROCID=0 TRUTH=$rank $name=$rank \"$@\"";
+        format!("rank={ranks}; for name in {variables}; do rank=$((rank - 1)); {start}; done")
+    };
+    project.write("each", &each(variables));
+    assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+    for rank in 0..ranks {
+        let functions =
+            project.json(&["report", "--view", "functions", "--rank", &rank.to_string()]);
+        assert_eq!(row(&functions, "spin")["calls"], rank + 1);
+    }
+    project.write("each", &each("UNKNOWN UNKNOWN"));
+    let run = project.heatline(&["run", "--json"]).says(&["set HEATLINE_RANK"]).json();
+    assert_eq!(run[0]["profile"], "partial");
 }
 
 #[test]

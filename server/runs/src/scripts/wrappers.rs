@@ -3,6 +3,25 @@
 use super::words;
 use crate::Plan;
 
+/// Where launchers put a rank's number. The first that is set counts, so MPI libraries come before
+/// the schedulers' own launchers: under mpirun, those number the daemon on each node.
+const RANK_VARIABLES: [&str; 14] = [
+    "HEATLINE_RANK",
+    "OMPI_COMM_WORLD_RANK",
+    "MV2_COMM_WORLD_RANK",
+    "MPT_MPI_RANK",
+    "MPI_RANKID", // Platform MPI
+    "MP_CHILD",   // IBM's poe
+    "PMIX_RANK",
+    "PMI_RANK",
+    "PMI_ID",                 // Hydra, where it gives a port
+    "OMPI_MCA_orte_ess_vpid", // Libraries that derive from an old Open MPI, as FX10's and K's do
+    "JSM_NAMESPACE_RANK",
+    "PALS_RANKID",
+    "ALPS_APP_PE",
+    "SLURM_PROCID",
+];
+
 pub(super) fn shim_script(plan: &Plan) -> String {
     format!(
         "#!/bin/bash\nflags=({})\nhl_compile() {{\n{}\n}}\n{}",
@@ -14,9 +33,8 @@ pub(super) fn shim_script(plan: &Plan) -> String {
 
 /// Runs one rank, and leaves its exit status and CPU time beside its profile.
 pub(super) fn rank_script(plan: &Plan) -> String {
-    // Under mpirun, Slurm's own number is that of the daemon on each node.
     let rank =
-        "${OMPI_COMM_WORLD_RANK:-${PMIX_RANK:-${PMI_RANK:-${PALS_RANKID:-${SLURM_PROCID:-0}}}}}";
+        RANK_VARIABLES.iter().rfold("0".to_owned(), |rest, name| format!("${{{name}:-{rest}}}"));
     let is_launched = plan.launch.ranks.is_some() || plan.launcher().is_some();
     format!(
         r#"#!/bin/bash
@@ -34,7 +52,7 @@ hl_status=$?
 {after_rank}
 exit $hl_status
 "#,
-        rank = if is_launched { rank } else { "0" },
+        rank = if is_launched { &rank } else { "0" },
         before_rank = plan.recipe().before_rank(&plan.launch).trim_end(),
         after_rank = plan.recipe().after_rank(&plan.launch).trim_end(),
     )

@@ -29,7 +29,14 @@ impl Driver<'_> {
             reading.profile.rank_totals().into_iter().map(|(rank, _)| rank).collect();
         let mut missing = recipe.recorded_ranks(launch);
         missing.retain(|rank| present.binary_search(rank).is_err());
-        if !missing.is_empty() {
+        // Every rank that ends leaves its status, under its number.
+        let is_unnumbered = state == State::Done && statuses.keys().eq([&0]);
+        if !missing.is_empty() && is_unnumbered {
+            warnings.push(format!(
+                "the profile lacks rank {}: the launcher started only one rank, or numbers them in a variable that heatline does not know. Have `launcher` set HEATLINE_RANK for each",
+                some_of(&missing)
+            ));
+        } else if !missing.is_empty() {
             warnings.push(format!(
                 "the profile lacks rank {}; {}",
                 some_of(&missing),
