@@ -153,13 +153,14 @@ fn the_doctor_finds_each_fault_and_names_its_fix() {
         (
             "time = \"00:30:00\"",
             "queue = \"debug\"",
-            ["queue", "asks for 00:30:00, but debug allows 00:05:00", "batch"],
+            ["queue", "asks for 00:30:00, but debug allows 00:05:00", "one of: batch."],
         ),
         (
             "nodes = 2",
             "queue = \"debug\"",
             ["queue", "2 nodes, but debug allows 1", "Lower `nodes`"],
         ),
+        ("nodes = 3", "", ["queue", "3 nodes, but batch allows 2", "no open queue takes"]),
         ("memory = \"900G\"", "", ["account", "node configuration is not available", "resources"]),
         ("account = \"c\"", ACCOUNTS, ["account", "not one of your accounts", "a, b"]),
         ("", "scheduler = \"lsf\"", ["scheduler", "lsf does not answer", "`scheduler`"]),
@@ -167,7 +168,8 @@ fn the_doctor_finds_each_fault_and_names_its_fix() {
         let project = Project::with_main("", launch);
         cluster.serve(&project, target);
         let found = complaints(&project, &[], 1);
-        assert!(words.iter().all(|words| found[0].contains(words)), "{found:#?}");
+        let first = format!("{}.", found[0]);
+        assert!(words.iter().all(|words| first.contains(words)), "{found:#?}");
     }
     let project = Project::with_main("", "account = \"b\"\nnodes = 2");
     cluster.serve(&project, ACCOUNTS);

@@ -120,7 +120,7 @@ impl Exam<'_> {
             self.found(
                 "login",
                 Verdict::Note,
-                "each command asks for a passphrase, password or code again",
+                "each command in a terminal asks for a passphrase, password or code again",
                 fix,
             );
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use heatline_cluster::RemotePath;
-use heatline_cluster::schedulers::{Account, Resources};
+use heatline_cluster::schedulers::{Account, Queue, Resources};
 use heatline_protocol::cluster::Verdict;
 use jiff::Timestamp;
 
@@ -55,8 +55,12 @@ impl Exam<'_> {
             }
             return Ok(());
         }
+        let before = self.findings.len();
         self.queue(&batch)?;
-        let Some(folder) = folder else { return Ok(()) };
+        // A trial or a probe would only be refused for the same reason.
+        let is_refused =
+            self.findings[before..].iter().any(|found| found.verdict == Verdict::Problem);
+        let Some(folder) = folder.filter(|_| !is_refused) else { return Ok(()) };
         self.account(&batch, folder)?;
         match probe {
             _ if plan.is_staged() => {}
@@ -74,8 +78,16 @@ impl Exam<'_> {
     fn queue(&mut self, batch: &Batch) -> Result<()> {
         let Resources { queue: wanted, nodes, .. } = batch.plan.resources();
         let queues = batch.site()?.unwrap_or_default().queues;
-        let open = some_of(queues.iter().filter(|queue| !queue.is_closed).map(|queue| &queue.name));
-        let others = format!("set `queue` to one of: {open}");
+        let fits = |queue: &&Queue| {
+            !queue.is_closed
+                && !is_too_much(batch.plan.limit_seconds(), queue.limit_seconds)
+                && !is_too_much(nodes, most_nodes(queue))
+        };
+        let fitting: Vec<_> = queues.iter().filter(fits).map(|queue| &queue.name).collect();
+        let others = match fitting[..] {
+            [] => "ask the site, since no open queue takes this launch".to_owned(),
+            _ => format!("set `queue` to one of: {}", some_of(fitting)),
+        };
         let Some(queue) =
             queues.iter().find(|queue| wanted.map_or(queue.is_default, |name| queue.name == name))
         else {
@@ -97,10 +109,7 @@ impl Exam<'_> {
             return Ok(());
         };
         let name = &queue.name;
-        let all_nodes = queue
-            .nodes
-            .map(|nodes| nodes.free.saturating_add(nodes.busy).saturating_add(nodes.down));
-        let most_nodes = queue.most_nodes.into_iter().chain(all_nodes).min();
+        let most_nodes = most_nodes(queue);
         let before = self.findings.len();
         if queue.is_closed {
             self.found(
@@ -141,9 +150,6 @@ impl Exam<'_> {
         let Resources { account: wanted, nodes, .. } = batch.plan.resources();
         let mut accounts = batch.scheduler.parse_accounts(&batch.ask(command)?.text());
         let names: BTreeSet<String> = accounts.iter().map(|account| account.name.clone()).collect();
-        let is_too_much = |asked: Option<u32>, limit: Option<u32>| {
-            asked.zip(limit).is_some_and(|(asked, limit)| asked > limit)
-        };
         let is_too_small = |account: &Account| {
             is_too_much(batch.plan.limit_seconds(), account.limit_seconds)
                 || is_too_much(nodes, account.most_nodes)
@@ -212,6 +218,17 @@ impl Exam<'_> {
         }
         Ok(())
     }
+}
+
+fn is_too_much(asked: Option<u32>, limit: Option<u32>) -> bool {
+    asked.zip(limit).is_some_and(|(asked, limit)| asked > limit)
+}
+
+/// A queue with no limit still has only so many nodes.
+fn most_nodes(queue: &Queue) -> Option<u32> {
+    let all =
+        queue.nodes.map(|nodes| nodes.free.saturating_add(nodes.busy).saturating_add(nodes.down));
+    queue.most_nodes.into_iter().chain(all).min()
 }
 
 /// `01:00:00 and 2 nodes`.
