@@ -213,7 +213,7 @@ fn status_and_cancel_get_through_during_a_large_transfer() {
 }
 
 #[test]
-fn a_lost_connection_is_made_again() {
+fn a_lost_connection_is_made_again_after_growing_pauses() {
     let (cluster, project) =
         (cluster!(), counting("spin(100); while (access(argv[1], F_OK)) usleep(10000);", ""));
     let (node, go) = (cluster.login_node(project.home.path(), ""), project.home.path().join("go"));
@@ -221,9 +221,14 @@ fn a_lost_connection_is_made_again() {
     crate::ssh::configure(cluster, &project, &node, "", "");
     let client = project.start(&["run"]);
     project.wait_for_state("running");
+    // The first attempt is turned away, and a site bans a client that hammers it.
+    project.write("../home/.bashrc", "[[ -e ~/tried ]] || { touch ~/tried; exit; }\n");
+    let lost = std::time::Instant::now();
     node.drop_connections();
     std::fs::write(go, "").unwrap();
-    Output::of(client).exits(0).says(&["was lost", "trying again"]);
+    Output::of(client).exits(0).says(&["was lost", "trying again in 1 s", "trying again in 5 s"]);
+    assert!(lost.elapsed().as_secs() >= 6);
+    assert_eq!(node.log().matches("Accepted publickey").count(), 3);
     assert_eq!(project.read("../executions"), "x");
 }
 

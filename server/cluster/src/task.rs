@@ -162,6 +162,24 @@ mod tests {
     }
 
     #[test]
+    fn a_task_on_another_login_node_lives_by_its_beat_and_takes_a_cancel() {
+        let (folder, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        let task = start(&folder, "echo begun; sleep 60", None);
+        wait_for(&task, &shell, |poll| !poll.output.is_empty());
+        // No process here has so large an id.
+        let owner = task.0.join("owner").quoted();
+        shell.run(&format!("ln -sfn elsewhere:99999999 {owner}")).unwrap();
+        assert_eq!(task.poll(&shell, 0).unwrap().state, TaskState::Running);
+        task.cancel(&shell).unwrap();
+        assert_eq!(wait_for(&task, &shell, has_ended).state, TaskState::Exited(143));
+
+        shell
+            .run(&format!("rm {}; touch -h -d '-1 hour' {owner}", task.0.join("exit").quoted()))
+            .unwrap();
+        assert_eq!(task.poll(&shell, 0).unwrap().state, TaskState::Lost);
+    }
+
+    #[test]
     fn a_time_limit_is_told_from_a_failure() {
         let folder = tempfile::tempdir().unwrap();
         let task = start(&folder, "sleep 60", Some(1));
