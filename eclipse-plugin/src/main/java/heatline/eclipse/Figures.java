@@ -89,7 +89,10 @@ public final class Figures {
     }
 
     public static String name(Run run) {
-        return run.launch == null ? "(imported)" : run.launch;
+        if (run.launch != null) {
+            return run.launch;
+        }
+        return run.importedFrom == null ? run.id : run.importedFrom.replaceFirst("^.*[\\\\/](?=.)", "");
     }
 
     public static String standing(Run run) {

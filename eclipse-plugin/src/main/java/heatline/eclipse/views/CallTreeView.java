@@ -52,8 +52,8 @@ public final class CallTreeView extends ViewPart {
         tree.viewer.setContentProvider(new Branches());
         tree.add("Function", 200, SWT.LEFT, branch -> branch.node == null ? "More…" : branch.node.name);
         add("Share", 62, node -> Figures.percent(weight(node), summary));
-        add("Total", 66, node -> Figures.amount(node.total, summary));
-        add("Self", 66, node -> Figures.amount(node.self, summary));
+        add("Total", tree.amountWidth(), node -> Figures.amount(node.total, summary));
+        add("Self", tree.amountWidth(), node -> Figures.amount(node.self, summary));
         add("Calls", 80, CallTreeView::calls);
         tree.viewer.addDoubleClickListener(event -> tree.selected().ifPresent(branch -> open(branch, false)));
 

@@ -9,6 +9,7 @@ import org.eclipse.jface.viewers.TreeViewerColumn;
 import org.eclipse.jface.viewers.Viewer;
 import org.eclipse.jface.viewers.ViewerComparator;
 import org.eclipse.swt.SWT;
+import org.eclipse.swt.graphics.GC;
 import org.eclipse.swt.widgets.Composite;
 import org.eclipse.swt.widgets.Tree;
 import org.eclipse.swt.widgets.TreeColumn;
@@ -31,6 +32,14 @@ final class Columns<T> {
         column.getColumn().setWidth(width);
         column.setLabelProvider(ColumnLabelProvider.createTextProvider(row -> text.apply(type.cast(row))));
         return column.getColumn();
+    }
+
+    /** Room for any amount in the user's font: cut short, "ms" would read as minutes. */
+    int amountWidth() {
+        GC measure = new GC(viewer.getTree());
+        int width = measure.textExtent("0000.00 ms").x;
+        measure.dispose();
+        return width + 4;
     }
 
     /** A click on the heading sorts in this order, and another click the other way. */

@@ -53,14 +53,22 @@ public final class HotLinesView extends ViewPart {
         table.sortBy(
                 table.add(
                         "Most on a rank",
-                        120,
+                        table.amountWidth() + 80,
                         SWT.LEFT,
                         row -> ofSpread(
                                 row,
                                 spread -> Figures.amount(spread.max, summary) + " (" + Figures.slowest(spread) + ")")),
                 largestFirst(row -> spread(row).map(spread -> spread.max).orElse(0.0)));
-        table.add("Mean", 66, SWT.RIGHT, row -> ofSpread(row, spread -> Figures.amount(spread.mean, summary)));
-        table.add("Least", 66, SWT.RIGHT, row -> ofSpread(row, spread -> Figures.amount(spread.min, summary)));
+        table.add(
+                "Mean",
+                table.amountWidth(),
+                SWT.RIGHT,
+                row -> ofSpread(row, spread -> Figures.amount(spread.mean, summary)));
+        table.add(
+                "Least",
+                table.amountWidth(),
+                SWT.RIGHT,
+                row -> ofSpread(row, spread -> Figures.amount(spread.min, summary)));
         table.add("Histogram", 100, SWT.LEFT, row -> ofSpread(row, Figures::histogram));
         table.viewer.addDoubleClickListener(event -> table.selected()
                 .filter(row -> row.file != null)
@@ -79,7 +87,11 @@ public final class HotLinesView extends ViewPart {
 
     private void addCost(String heading, ToDoubleFunction<Node> cost) {
         table.sortBy(
-                table.add(heading, 66, SWT.RIGHT, row -> Figures.amount(cost.applyAsDouble(row), summary)),
+                table.add(
+                        heading,
+                        table.amountWidth(),
+                        SWT.RIGHT,
+                        row -> Figures.amount(cost.applyAsDouble(row), summary)),
                 largestFirst(cost));
     }
 
@@ -89,7 +101,7 @@ public final class HotLinesView extends ViewPart {
 
     private static String place(Node row) {
         String where = row.file == null ? "" : row.file + (row.line == null ? "" : ":" + row.line);
-        return "line".equals(row.precision) ? where : (where + " (whole " + row.precision + ")").strip();
+        return "line".equals(row.precision) ? where : (where + " Σ").strip();
     }
 
     private static Optional<Spread> spread(Node row) {
