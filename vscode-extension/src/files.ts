@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Project, Projects } from "./projects";
+import { choose } from "./prompts";
 import type { Server } from "./server";
 import { inert, messageOf } from "./text";
 
@@ -15,7 +16,7 @@ export async function importProfile(server: Server, projects: Projects): Promise
     { label: "$(folder) A folder on this machine…", description: "a file for each rank", folder: true },
     ...targets.map((target) => ({ label: `$(server) A file or folder on ${inert(target)}…`, target })),
   ];
-  const source = await vscode.window.showQuickPick(choices, { title: "Import a profile" });
+  const source = await choose(choices, { title: "Import a profile" });
   const paths = source && (await askPaths(project, "The profile", source));
   if (!source || !paths) return;
 

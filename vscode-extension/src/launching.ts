@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import { addLaunch } from "./guided";
 import type { Monitor } from "./monitor";
 import type { Project, Projects } from "./projects";
+import { choose } from "./prompts";
 import type { Launch } from "./protocol";
 import type { Server } from "./server";
 import { inert, joined, messageOf } from "./text";
@@ -147,6 +148,6 @@ export class Launching implements vscode.CodeLensProvider {
     const error = projects.find((project) => project.launches?.error)?.launches?.error;
     if (choices.length === 0 && error !== undefined) throw new Error(error.split("\n")[0]);
     if (choices.length === 0) return addLaunch(this.server, this.projects);
-    return choices.length === 1 ? choices[0] : vscode.window.showQuickPick(choices, { title: "Which launch?" });
+    return choices.length === 1 ? choices[0] : choose(choices, { title: "Which launch?" });
   }
 }

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { choose } from "./prompts";
 import type { Launches, Run, SelectParams, Shown } from "./protocol";
 import type { Server } from "./server";
 import { inert } from "./text";
@@ -100,9 +101,7 @@ export class Projects {
       description: inert(vscode.Uri.parse(project.uri).fsPath),
       project,
     }));
-    return choices.length === 1
-      ? this.all[0]
-      : (await vscode.window.showQuickPick(choices, { title: "Which project?" }))?.project;
+    return choices.length === 1 ? this.all[0] : (await choose(choices, { title: "Which project?" }))?.project;
   }
 
   async readRuns(uri: string | undefined): Promise<void> {

@@ -7,7 +7,7 @@ export async function ask({ host, kind, message }: Prompt): Promise<Answer> {
     const choice = await vscode.window.showWarningMessage(
       `Log in to ${host}?`,
       { modal: true, detail: message },
-      "Trust",
+      "Yes",
     );
     return { text: choice === undefined ? undefined : "yes" };
   }
@@ -15,4 +15,12 @@ export async function ask({ host, kind, message }: Prompt): Promise<Answer> {
   const prompt = inert(message.trim().split(/\n+/).join("  ·  "));
   const title = `heatline: log in to ${inert(host)}`;
   return { text: await vscode.window.showInputBox({ title, prompt, password: kind !== "text", ignoreFocusOut: true }) };
+}
+
+/** A list that stays open when the viewer takes the focus back, as it does just after the command palette closes. */
+export function choose<T extends vscode.QuickPickItem>(
+  choices: T[],
+  options: vscode.QuickPickOptions,
+): Thenable<T | undefined> {
+  return vscode.window.showQuickPick(choices, { ...options, ignoreFocusOut: true });
 }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Project, Projects } from "./projects";
+import { choose } from "./prompts";
 import type { Run, SelectParams } from "./protocol";
 import type { Server } from "./server";
 import { amount, inert, isActive, joined, runName, standing, when } from "./text";
@@ -61,7 +62,7 @@ export class RunCommands {
       description: inert(joined(title, unit)),
       name,
     }));
-    const choice = await vscode.window.showQuickPick(choices ?? [], {
+    const choice = await choose(choices ?? [], {
       title: "Show which metric?",
       matchOnDescription: true,
     });
@@ -87,7 +88,7 @@ export class RunCommands {
       return { label: name, description: joined(amount(total, summary), work), narrowing: { rank, thread } };
     });
     const all = { label: `All ${view}`, description: "summed", narrowing: {} };
-    return (await vscode.window.showQuickPick([all, ...members], { title }))?.narrowing;
+    return (await choose([all, ...members], { title }))?.narrowing;
   }
 
   /** Changes a part of what is shown, and keeps the rest. */
@@ -114,7 +115,7 @@ export class RunCommands {
       }),
     );
     if (choices.length === 0) throw new Error("there is no such run");
-    return vscode.window.showQuickPick(choices, { title, matchOnDescription: true });
+    return choose(choices, { title, matchOnDescription: true });
   }
 }
 

@@ -44,7 +44,7 @@ public final class Client implements Protocol.Client {
     private static Answer ask(Prompt prompt) {
         Answer answer = new Answer();
         if ("confirm".equals(prompt.kind)) {
-            answer.text = Ui.confirm(prompt.message, "Trust") ? "yes" : null;
+            answer.text = Ui.confirm(prompt.message, "Yes") ? "yes" : null;
             return answer;
         }
         InputDialog dialog =
