@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Annotations } from "./annotations";
+import { doctor } from "./doctor";
 import { ExplorerShares } from "./explorer";
 import { ReadOnlyDocuments, exportProfile, importProfile } from "./files";
 import { addLaunch } from "./guided";
@@ -11,6 +12,7 @@ import { type ChosenRun, RunCommands } from "./runs";
 import { Server } from "./server";
 import { inert, messageOf } from "./text";
 import { Viewer } from "./viewer";
+import { type ClusterRow, ClusterView } from "./views/cluster";
 import { CostView, type Entry } from "./views/costs";
 import { launchesView, runsView } from "./views/lists";
 
@@ -39,6 +41,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
   const runs = new RunCommands(server, projects);
   const documents = new ReadOnlyDocuments();
   const viewer = new Viewer(server, projects, runs, ready);
+  const cluster = new ClusterView(server, projects);
   const hotLines = new CostView("heatline.hotLines", "lines", server, projects);
   const callTree = new CostView("heatline.callTree", "top-down", server, projects);
   const showTree = (kind: "top-down" | "bottom-up") => {
@@ -58,6 +61,10 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     remove: (given?: ChosenRun) => runs.remove(ours(given)),
     logs: (given?: ChosenRun) =>
       runs.logs(ours(given)).then((logs) => logs && documents.show(`${logs[0]}.log`, logs[1])),
+    queue: (given?: ClusterRow) => cluster.show(ours(given)),
+    cancelJob: (given: ClusterRow) => cluster.cancel(given),
+    doctor: (given?: ChosenLaunch) => doctor(server, projects, documents, false, ours(given)),
+    probe: (given?: ChosenLaunch) => doctor(server, projects, documents, true, ours(given)),
     showOutput: () => monitor.output.show(true),
     import: () => importProfile(server, projects),
     export: () => exportProfile(server, projects.current),
@@ -96,6 +103,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
   context.subscriptions.push(
     server,
     monitor,
+    cluster,
     callTree,
     hotLines,
     vscode.workspace.onDidSaveTextDocument(() => hotLines.show("lines")),

@@ -40,7 +40,8 @@ export async function addLaunch(server: Server, projects: Projects): Promise<Cho
     target.scheduler = "none";
   }
   if (queues.length > 0 && (launch.queue = await pick("The queue to submit to", queues)) === undefined) return;
-  if ((launch.profiler = await pick("The profiler", project.launches?.profilers ?? [])) === undefined) return;
+  const profilers = new Set([launch.profiler ?? [], project.launches?.profilers ?? []].flat());
+  if ((launch.profiler = await pick("The profiler", [...profilers])) === undefined) return;
   if ((launch.program = await type("The program to run, once it is built", launch.program)) === undefined) return;
   if (launch.ranks !== undefined) {
     const ranks = await type("The number of MPI ranks", String(launch.ranks), /^[1-9]\d{0,6}$/);

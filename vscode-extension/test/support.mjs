@@ -88,6 +88,7 @@ export class Editor {
       "editor.minimap.enabled": false,
       "editor.fontFamily": "DejaVu Sans Mono",
       "editor.fontSize": 13,
+      "remote.autoForwardPorts": false,
       "files.autoSave": "off",
       "security.workspace.trust.startupPrompt": "never",
       "editor.stickyScroll.enabled": false,
@@ -117,7 +118,15 @@ export class Editor {
 
   async open(path) {
     await this.page.goto(`${this.address}/?${path.endsWith(".code-workspace") ? "workspace" : "folder"}=${path}`);
-    await this.page.locator(".activitybar [aria-label^=heatline]").first().waitFor();
+    const icon = this.page.locator(".activitybar [aria-label^=heatline]").first();
+    await icon.waitFor();
+    // In a browser, VS Code starts from its cached copy of a workspace file, at first an empty one, and misses the
+    // real file if that is read too soon. It does fill the cache.
+    if (!path.endsWith(".code-workspace")) return;
+    const folder = this.page.locator(".explorer-item").first();
+    await folder.waitFor({ timeout: 10_000 }).catch(() => this.page.reload());
+    await folder.waitFor();
+    await icon.waitFor();
   }
 
   async stop() {

@@ -94,10 +94,49 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.command("heatline: Go to Hottest Line");
     await editor.cursorIs("forces.c", hot.line);
     const shown = await eventually("the decoration", async () => (await editor.decorations())[hot.line]);
-    assert(shown.label.startsWith(`"${((100 * hot.own) / report.total).toFixed(1)}% · ${hot.own.toFixed(2)} s`), shown.label);
+    assert(
+      shown.label.startsWith(`"${((100 * hot.own) / report.total).toFixed(1)}% · ${hot.own.toFixed(2)} s`),
+      shown.label,
+    );
     assert.match(shown.label, /rank [23] has .*× the mean/);
     assert.match(shown.backgroundColor, /^rgba\(255, /);
     await page.locator(".codelens-decoration", { hasText: /find_forces:.*total.*240.calls/ }).waitFor();
+  });
+
+  test("the cluster view shows nodes and jobs, and cancels one, on the same login", async () => {
+    const submit = (...args) => slurm("sbatch", "--parsable", "-o", "/dev/null", ...args, "--wrap", "sleep 300").trim();
+    const running = submit("-J", "long", "-w", "n2", "-t", "10");
+    const waiting = submit("-J", "$(flame)", "--begin", "2099-01-02T03:04:00");
+    await eventually("the start", () => slurm("squeue", "-h", "-j", running, "-o", "%T") === "RUNNING\n");
+    await editor.pane("Cluster").locator(".pane-header").click();
+    await editor.row("Cluster", "click to log in").click();
+    await editor.row("Cluster", /^cluster.*1 node free, 1 busy/).waitFor();
+    await editor.row("Cluster", /^debug.*1 node free, 0 busy · up to 00:05:00/).waitFor();
+    await editor.row("Cluster", /running · long · 1 node · [\d:]+ of 00:10:00/).waitFor();
+    await editor.row("Cluster", /BeginTime · expected 2099-01-02.03:04.* · \$\(flame\)/).waitFor();
+    await screenshot(page, "vscode-cluster");
+    await editor.row("Cluster", "BeginTime").hover();
+    await editor.row("Cluster", "BeginTime").getByLabel("Cancel Job").click();
+    await page.locator(".monaco-dialog-box", { hasText: waiting }).getByRole("button", { name: "Stop Job" }).click();
+    await editor.row("Cluster", "BeginTime").waitFor({ state: "hidden" });
+    assert.equal(slurm("squeue", "-h", "-o", "%i"), `${running}\n`);
+    slurm("scancel", running);
+    await editor.pane("Cluster").locator(".pane-header .title").click();
+  });
+
+  test("the doctor names a problem with its fix, and probes a compute node", async () => {
+    const settings = read("particles/heatline.toml");
+    const line = (text) => page.locator(".editor-instance .view-line", { hasText: text }).first();
+    write(at("particles/heatline.toml"), settings.replace("nodes = 2", "nodes = 3"));
+    await editor.row("Launches", "particles").hover();
+    await editor.row("Launches", "particles").getByLabel("Doctor").click();
+    await line(/problem\s+queue\s.*3.nodes/).waitFor();
+    await line(/→.*nodes/).waitFor();
+    await screenshot(page, "vscode-doctor");
+    write(at("particles/heatline.toml"), settings.replace('directives = ["--hold"]', ""));
+    await editor.command("heatline: Doctor, Probing a Compute Node");
+    await line(/ok\s+compute.node.*reads.and.writes/).waitFor();
+    await editor.command("View: Close Editor");
   });
 
   test("the call tree leads to definitions and calls", async () => {
@@ -207,6 +246,7 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.pane("Launches").getByRole("button", { name: "Add Launch", exact: true }).click();
     await editor.choose("SSH alias", "cluster");
     await editor.choose("closed");
+    await page.locator(".quick-input-list .monaco-list-row[data-index='0']", { hasText: /^perf/ }).waitFor();
     await editor.choose("gprof");
     await editor.answer("The program to run");
     await editor.toast("Added heat").waitFor();
@@ -289,7 +329,6 @@ describe("VS Code against the test cluster", { skip }, () => {
     assert.match(shown.label, /in the whole function/);
     assert.deepEqual([shown.borderTopStyle, shown.backgroundColor], ["dashed", "rgba(0, 0, 0, 0)"]);
     await screenshot(page, "vscode-function");
-    await editor.openFile("heat.c");
   });
 
   test("a Score-P profile shows its regions and ranks, and narrows to a thread and a metric", async () => {

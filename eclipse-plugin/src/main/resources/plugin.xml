@@ -18,6 +18,7 @@
   <extension point="org.eclipse.ui.views">
     <category id="heatline" name="Heatline"/>
     <view id="heatline.runs" name="Runs" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.RunsView"/>
+    <view id="heatline.cluster" name="Cluster" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ClusterView"/>
     <view id="heatline.hotLines" name="Hot Lines" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.HotLinesView"/>
     <view id="heatline.callTree" name="Call Tree" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.CallTreeView"/>
     <view id="heatline.flameGraph" name="Flame Graph" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>

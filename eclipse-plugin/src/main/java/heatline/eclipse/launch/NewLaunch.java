@@ -49,6 +49,15 @@ final class NewLaunch {
             }
             found.target.scheduler = "none";
         }
+        List<String> profilers = Stream.concat(
+                        Stream.ofNullable(found.launch.profiler), project.launches.profilers.stream())
+                .distinct()
+                .toList();
+        found.launch.profiler =
+                Ui.choose("Which profiler?", profilers, name -> name).orElse(null);
+        if (found.launch.profiler == null) {
+            return;
+        }
         Protocol.AddLaunchParams params = new Protocol.AddLaunchParams();
         params.project = project.uri;
         params.name = found.name;

@@ -13,15 +13,16 @@ public final class Perspective implements IPerspectiveFactory {
         layout.createFolder("lines", IPageLayout.RIGHT, 0.6f, editors).addView("heatline.hotLines");
         layout.createFolder("tree", IPageLayout.BOTTOM, 0.4f, "lines").addView("heatline.callTree");
         layout.createFolder("runs", IPageLayout.BOTTOM, 0.62f, "tree").addView("heatline.runs");
-        IFolderLayout bottom = layout.createFolder("bottom", IPageLayout.BOTTOM, 0.72f, editors);
+        IFolderLayout bottom = layout.createFolder("bottom", IPageLayout.BOTTOM, 0.66f, editors);
         bottom.addView("org.eclipse.ui.console.ConsoleView");
         bottom.addView("heatline.flameGraph");
         bottom.addView("heatline.ranks");
+        bottom.addView("heatline.cluster");
         bottom.addView(IPageLayout.ID_PROBLEM_VIEW);
         bottom.addView(IPageLayout.ID_PROGRESS_VIEW);
         layout.addActionSet(IDebugUIConstants.LAUNCH_ACTION_SET);
         layout.addActionSet("org.eclipse.debug.ui.profileActionSet");
-        for (String view : new String[] {"runs", "hotLines", "callTree", "flameGraph", "ranks"}) {
+        for (String view : new String[] {"runs", "cluster", "hotLines", "callTree", "flameGraph", "ranks"}) {
             layout.addShowViewShortcut("heatline." + view);
         }
     }

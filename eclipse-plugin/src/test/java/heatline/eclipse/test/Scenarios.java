@@ -55,6 +55,8 @@ public final class Scenarios extends Hands implements IStartup {
     private static final String LINES = "Most on a rank";
     private static final String TREE = "Calls";
     private static final String RUNS = "Started";
+    private static final String JOBS = "Expected start";
+    private static final String QUEUES = "Max time";
 
     private JsonObject hot;
     private boolean hasFailed;
@@ -77,6 +79,8 @@ public final class Scenarios extends Hands implements IStartup {
                 step("the call tree and the flame graph lead to the source", this::jump);
                 step("heat follows edits", this::edit);
                 step("a rank can be chosen", this::chooseRank);
+                step("the Cluster view shows nodes and jobs, and cancels one, on the same login", Scenarios::monitor);
+                step("the doctor names a problem with its fix, and probes a compute node", Scenarios::doctor);
                 step("the shortcut writes a launch, and errors land in Problems", this::useTheShortcut);
             } else {
                 step("a run outlives Eclipse, is resumed, and Terminate cancels it", this::resume);
@@ -334,6 +338,41 @@ public final class Scenarios extends Hands implements IStartup {
         see("rank 2 of 4");
     }
 
+    private static void monitor() {
+        String submit = "sbatch --parsable -o /dev/null --wrap 'sleep 300' ";
+        String running = run("sh", "-c", submit + "-J long -w n2 -t 10");
+        String waiting = run("sh", "-c", submit + "-J 'a&b' --begin 2099-01-02T03:04:00");
+        await("the start", () -> "RUNNING".equals(run("squeue", "-h", "-j", running, "-o", "%T")));
+        tool("heatline.cluster", "Refresh");
+        see("1 free, 1 busy, 0 down");
+        tab("Queues");
+        row(QUEUES, "debug | 1 | 0 | 0 | 00:05:00", SWT.Selection);
+        tab("My Jobs");
+        row(JOBS, running + " | long | running |  | batch | 1 | 00:00:", SWT.Selection);
+        row(JOBS, waiting + " | a&b | queued: BeginTime | 2099-01-02", SWT.Selection);
+        screenshot("eclipse-cluster");
+        tool("heatline.cluster", "Cancel Job");
+        press("Stop Job");
+        Tree jobs = tree(JOBS);
+        await("the job to go", () -> jobs.getItemCount() == 1);
+        check(running.equals(run("squeue", "-h", "-o", "%i")), "only the other job is left");
+        run("scancel", running);
+    }
+
+    private static void doctor() throws IOException {
+        Path file = HOME.resolve("particles/heatline.toml");
+        String settings = Files.readString(file);
+        Files.writeString(file, settings.replace("nodes = 2", "nodes = 3"));
+        tool("heatline.cluster", "Doctor");
+        Text findings = control(Text.class, "the problem", text -> text.getText()
+                .matches("(?s).*problem +queue [^\n]*3 nodes[^\n]*\n +→ .*"));
+        screenshot("eclipse-doctor");
+        Files.writeString(file, settings.replace("directives = [\"--hold\"]", ""));
+        press("Probe a Compute Node");
+        await("the probe", () -> findings.getText().matches("(?s).*ok +compute node .*reads and writes.*"));
+        press("Close");
+    }
+
     private static void shortcut(IProject project) {
         later(() -> {
             var all =
@@ -354,9 +393,15 @@ public final class Scenarios extends Hands implements IStartup {
         IProject project = open("heat");
         shortcut(project);
         choose("closed");
+        control(
+                Table.class,
+                "perf first",
+                list -> list.getItemCount() > 1 && "perf".equals(list.getItem(0).getText()));
+        choose("gprof");
         see("Added the launch heat");
         press("OK");
         cursorIsOn("heatline.toml", "[launch.heat]");
+        check(!Files.readString(HOME.resolve("heat/heatline.toml")).contains("perf"), "the chosen profiler");
         shortcut(project);
         IMarker problem = find(
                 "the problem", () -> Arrays.stream(project.findMarkers(IMarker.PROBLEM, true, IResource.DEPTH_INFINITE))
