@@ -157,6 +157,8 @@ export interface TauOptions {
   throttle?: boolean;
   /** A selective-instrumentation file of the project. */
   select?: string;
+  /** Also record when each timer ran, for the timeline. */
+  trace?: boolean;
 }
 
 /** How Score-P measures, on its own or for Scalasca. */
@@ -169,11 +171,13 @@ export interface ScorepOptions {
   memory?: string;
   /** More options for the scorep command, such as "--user". */
   options?: string[];
+  /** Also record when each region ran, for the timeline. */
+  trace?: boolean;
 }
 
 /** What Scalasca makes of a run. */
 export interface ScalascaOptions {
-  /** "trace" (the default) finds wait states; "summary" only adds up times. */
+  /** "summary" (the default) adds up times; "trace" also finds wait states. */
   mode?: string;
 }
 
@@ -317,6 +321,8 @@ export interface LaunchParams {
   launch?: string;
   /** Keys that replace the launch's own. */
   overrides?: Launch;
+  /** In `heatline/run`: build once, and make a run with each number of ranks. The answer is the first. */
+  series?: number[];
 }
 
 /** The scripts that a launch would run. */
@@ -548,6 +554,16 @@ export interface SelectParams {
   rank?: number;
   /** The thread, of that rank or of each. Absent: the sum of all. */
   thread?: number;
+  /** A stretch of the timeline. Absent: the whole run. */
+  range?: TimeRange;
+}
+
+/** A stretch of the timeline, in seconds from its start. */
+export interface TimeRange {
+  /** Its start. */
+  start: number;
+  /** Its end. */
+  end: number;
 }
 
 /** The profile that a project shows. */
@@ -556,6 +572,8 @@ export interface Shown {
   summary?: Summary;
   /** Each of the project's files that has a cost, largest first. */
   files: FileCost[];
+  /** The run that was chosen as the baseline. */
+  baseline?: string;
   /** Why the newest profile cannot be shown. */
   error?: string;
 }
@@ -580,6 +598,12 @@ export interface Summary {
   threads?: number;
   /** The one thread that is shown, of each rank shown. */
   thread?: number;
+  /** The length of the timeline. Absent where the profile has none. */
+  duration?: number;
+  /** The stretch of the timeline that is shown. Absent: the whole run. */
+  range?: TimeRange;
+  /** What this profile is compared with. */
+  baseline?: Baseline;
   /** What the total is spent on. Absent for a minimum or maximum. */
   split?: Split;
   /** The lines where balancing would save most, largest first. Absent where none would. */
@@ -604,6 +628,26 @@ export interface Metric {
 
 /** How the values of several places, ranks or threads make one. */
 export type Combine = "min" | "max" | "sum";
+
+/** The profile that another is compared with. */
+export interface Baseline {
+  /** Its run. Absent where it was read from a path. */
+  run?: string;
+  /** Of the total. */
+  change: Change;
+}
+
+/** How a cost differs from the baseline's. */
+export interface Change {
+  /** The baseline's value. */
+  before: number;
+  /** The value now, less that. Above zero is slower. */
+  difference: number;
+  /** Sampling alone would make a difference this large one time in twenty or more. */
+  isNoise: boolean;
+  /** The line has been deleted since the baseline, and `line` is where it was. */
+  removed?: boolean;
+}
 
 /** A cost by what it is spent on. */
 export interface Split {
@@ -653,6 +697,14 @@ export interface FileCost {
   uri: string;
   /** The sum of its lines' `own`. */
   own: number;
+}
+
+/** Chooses the run that all others are compared with, until another is chosen. */
+export interface CompareParams {
+  /** The project. */
+  project?: string;
+  /** The run. Absent: compare no more. */
+  baseline?: string;
 }
 
 /** Names a file, or one of its lines. */
@@ -709,6 +761,10 @@ export interface Heat {
   thread?: number;
   /** In the views of ranks and threads: what the total is spent on. */
   split?: Split;
+  /** With a baseline: of a line's `own`, or of a function's `self`. */
+  change?: Change;
+  /** Of a hot line: what the compiler said of the loop around it. */
+  remark?: Remark;
   /** In the view of events: the values. `calls` is their number, and each cost their sum. */
   event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
@@ -733,6 +789,16 @@ export interface Heat {
 
 /** What a cost belongs to. */
 export type Precision = "line" | "region" | "function";
+
+/** What the compiler said of a loop. */
+export interface Remark {
+  /** The line that the compiler named, as the run recorded it. */
+  line: number;
+  /** Whether it was vectorised, in every copy that the compiler made. */
+  vectorised: boolean;
+  /** The compiler's words: how it was, or why it was not. */
+  message: string;
+}
 
 /** The values that a program reported for one event. */
 export interface EventValues {
@@ -784,6 +850,10 @@ export interface Row {
   thread?: number;
   /** In the views of ranks and threads: what the total is spent on. */
   split?: Split;
+  /** With a baseline: of a line's `own`, or of a function's `self`. */
+  change?: Change;
+  /** Of a hot line: what the compiler said of the loop around it. */
+  remark?: Remark;
   /** In the view of events: the values. `calls` is their number, and each cost their sum. */
   event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
@@ -800,7 +870,7 @@ export interface Row {
 export interface PageParams {
   /** The project. */
   project?: string;
-  /** "lines" (the default), "functions", "ranks", "threads" or "events" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`. */
+  /** "lines" (the default), "functions", "ranks", "threads", "events", "line-changes" or "function-changes" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`. */
   view?: View;
   /** In a tree: the `id` of the node whose children are wanted. Absent: the roots. */
   node?: string;
@@ -811,7 +881,7 @@ export interface PageParams {
 }
 
 /** A way to list a profile. */
-export type View = "lines" | "functions" | "top-down" | "bottom-up" | "ranks" | "threads" | "events";
+export type View = "lines" | "functions" | "top-down" | "bottom-up" | "ranks" | "threads" | "events" | "line-changes" | "function-changes";
 
 /** A page of a view. */
 export interface Page {
@@ -855,6 +925,10 @@ export interface Node {
   thread?: number;
   /** In the views of ranks and threads: what the total is spent on. */
   split?: Split;
+  /** With a baseline: of a line's `own`, or of a function's `self`. */
+  change?: Change;
+  /** Of a hot line: what the compiler said of the loop around it. */
+  remark?: Remark;
   /** In the view of events: the values. `calls` is their number, and each cost their sum. */
   event?: EventValues;
   /** The compiler inlined this function everywhere; in a tree, this call. */
@@ -905,6 +979,10 @@ export interface Flame {
   total: number[];
   /** The part of that which is its own. */
   self: number[];
+  /** With a baseline: its `total` there, on the same path. */
+  before?: number[];
+  /** With a baseline: whether its change lies within the noise of sampling. */
+  isNoise?: boolean[];
   /** Calls along its path; 0 where not known. */
   calls: number[];
   /** Whether the call was inlined. */
@@ -962,6 +1040,136 @@ export interface Band {
 /** What a cost is spent on. */
 export type Activity = "own" | "mpi" | "openmp" | "other";
 
+/** Asks for a stretch of the timeline. */
+export interface TimelineParams {
+  /** The project. */
+  project?: string;
+  /** The stretch. Absent: the whole run. */
+  range?: TimeRange;
+  /** The width. A lane with over two steps a pixel is sampled, once a pixel. The default is 1,000. */
+  pixels?: number;
+  /** The first lane that is wanted. */
+  firstLane?: number;
+  /** How many lanes from there on. Absent: all. */
+  lanes?: number;
+  /** The most lanes to send; of more, evenly spaced ones are. The default is 256. */
+  rows?: number;
+}
+
+/** A stretch of the timeline. */
+export interface Timeline {
+  /** What holds for all. Absent where there is no profile. */
+  summary?: Summary;
+  /** The stretch. */
+  range: TimeRange;
+  /** The number of lanes of the ranks and threads shown, sent or not. */
+  laneCount: number;
+  /** The lanes that were asked for, in order. */
+  lanes: Lane[];
+  /** What the lanes run. Each comes after its parent. */
+  contexts: Context[];
+  /** Messages that those lanes sent; of many, evenly chosen ones. */
+  messages: Message[];
+}
+
+/** What a thread or a GPU's stream runs: from each of `times` on, the context at the same place. */
+export interface Lane {
+  /** Its place among all lanes. */
+  index: number;
+  /** Such as "rank 3 thread 1". */
+  name: string;
+  /** The metric that it counts in, and that a range of it narrows. */
+  metric: string;
+  /** In rising order. */
+  times: number[];
+  /** Indices of the innermost contexts; -1 where nothing runs. */
+  contexts: number[];
+  /** No step is left out. */
+  isExact: boolean;
+}
+
+/** A function on one call path. */
+export interface Context {
+  /** The index of its caller. */
+  parent?: number;
+  /** The function. */
+  name: string;
+  /** What kind of code it is. */
+  activity: Activity;
+  /** Of its definition in the project, or else of the project's line that leads to it; as rows name it. */
+  file?: string;
+  /** That line. */
+  line?: number;
+}
+
+/** A message between two lanes. */
+export interface Message {
+  /** The sender's `index`. */
+  from: number;
+  /** The receiver's `index`. */
+  to: number;
+  /** When it was sent. */
+  sent: number;
+  /** When it was received. */
+  received: number;
+  /** Its length. */
+  bytes: number;
+}
+
+/** Names runs of one program on different numbers of ranks or threads. */
+export interface ScalingParams {
+  /** The project. */
+  project?: string;
+  /** Absent: the run that is shown, and those of the same launch and sources. */
+  runs?: string[];
+  /** The work grows with the cores, so the ideal time is constant. */
+  weak?: boolean;
+}
+
+/** How a program scales. Times are those of the slowest thread. */
+export interface Scaling {
+  /** The metric of all values. Absent where there is no profile. */
+  metric?: Metric;
+  /** By rising number of cores. The first is what the others are measured against. */
+  runs: ScalingRun[];
+  /** By `lost`, largest first. */
+  lines: ScalingRow[];
+  /** The same by function, with the library code that each calls. */
+  functions: ScalingRow[];
+  /** What the user should know before trusting the numbers. */
+  warnings: string[];
+}
+
+/** One run of a series. */
+export interface ScalingRun {
+  /** Its id. Absent where it was read from a path. */
+  run?: string;
+  /** Its ranks. */
+  ranks: number;
+  /** Its ranks times their threads. */
+  cores: number;
+  /** How long it took. */
+  time: number;
+  /** Against the first run; in weak scaling, for the work that it does. */
+  speedup: number;
+  /** The speed-up against the growth in cores. 1 is ideal. */
+  efficiency: number;
+}
+
+/** A line or function through a series. */
+export interface ScalingRow {
+  /** The function. */
+  name: string;
+  /** As the rows of the last run name it. */
+  file?: string;
+  /** The line, or the function's first. */
+  line?: number;
+  /** In each run: its work on the slowest rank, and what even the quickest spends in MPI and OpenMP. */
+  times: number[];
+  /** In the last run: its time, less what it would be had it scaled ideally. */
+  lost: number;
+}
+
 /** Names a line as the run recorded it. */
 export interface LocateParams {
   /** The project. */
@@ -978,7 +1186,7 @@ export interface ExportParams {
   project?: string;
   /** Where to write it. */
   uri: string;
-  /** "html" (the default), or "filter" for the functions that are too short to measure. */
+  /** "html" (the default), "pprof", "speedscope", "folded", "perfetto" or "filter". */
   format?: string;
 }
 
@@ -1101,6 +1309,12 @@ export interface Report {
   threads?: number;
   /** The one thread that is shown, of each rank shown. */
   thread?: number;
+  /** The length of the timeline. Absent where the profile has none. */
+  duration?: number;
+  /** The stretch of the timeline that is shown. Absent: the whole run. */
+  range?: TimeRange;
+  /** What this profile is compared with. */
+  baseline?: Baseline;
   /** What the total is spent on. Absent for a minimum or maximum. */
   split?: Split;
   /** The lines where balancing would save most, largest first. Absent where none would. */
@@ -1135,6 +1349,12 @@ export interface Annotation {
   threads?: number;
   /** The one thread that is shown, of each rank shown. */
   thread?: number;
+  /** The length of the timeline. Absent where the profile has none. */
+  duration?: number;
+  /** The stretch of the timeline that is shown. Absent: the whole run. */
+  range?: TimeRange;
+  /** What this profile is compared with. */
+  baseline?: Baseline;
   /** What the total is spent on. Absent for a minimum or maximum. */
   split?: Split;
   /** The lines where balancing would save most, largest first. Absent where none would. */
@@ -1166,6 +1386,7 @@ export interface Requests {
   "heatline/doctor": { params: DoctorParams; result: Diagnosis[] };
   "heatline/import": { params: ImportParams; result: Run };
   "heatline/select": { params: SelectParams; result: Shown };
+  "heatline/compare": { params: CompareParams; result: Shown };
   "heatline/profile": { params: ProjectParams; result: Shown };
   "heatline/fileHeat": { params: FileParams; result: FileHeat };
   "heatline/details": { params: FileParams; result: string | null };
@@ -1174,6 +1395,8 @@ export interface Requests {
   "heatline/viewerPage": { params: ProjectParams; result: string };
   "heatline/flame": { params: FlameParams; result: Flame };
   "heatline/ranks": { params: ProjectParams; result: Ranks };
+  "heatline/timeline": { params: TimelineParams; result: Timeline };
+  "heatline/scaling": { params: ScalingParams; result: Scaling };
   "heatline/locate": { params: LocateParams; result: Place | null };
   "heatline/export": { params: ExportParams; result: string };
 }

@@ -3,7 +3,7 @@
 //! A `project` is the URI of a project's folder. It may be left out while only one is open.
 
 use crate::config::{Launch, Target};
-use crate::report::{Heat, Row, Summary, View};
+use crate::report::{Heat, Row, Summary, TimeRange, View};
 use crate::run::{Event, Run};
 
 crate::messages! {
@@ -64,6 +64,8 @@ crate::messages! {
         pub launch: Option<String>,
         /// Keys that replace the launch's own.
         pub overrides: Option<Launch>,
+        /// In `heatline/run`: build once, and make a run with each number of ranks. The answer is the first.
+        pub series: Option<Vec<u32>>,
     }
 
     /// Names a run.
@@ -106,6 +108,16 @@ crate::messages! {
         pub rank: Option<u32>,
         /// The thread, of that rank or of each. Absent: the sum of all.
         pub thread: Option<u32>,
+        /// A stretch of the timeline. Absent: the whole run.
+        pub range: Option<TimeRange>,
+    }
+
+    /// Chooses the run that all others are compared with, until another is chosen.
+    pub struct CompareParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The run. Absent: compare no more.
+        pub baseline: Option<String>,
     }
 
     /// The profile that a project shows.
@@ -114,6 +126,8 @@ crate::messages! {
         pub summary: Option<Summary>,
         /// Each of the project's files that has a cost, largest first.
         pub files: Vec<FileCost>,
+        /// The run that was chosen as the baseline.
+        pub baseline: Option<String>,
         /// Why the newest profile cannot be shown.
         pub error: Option<String>,
     }
@@ -152,8 +166,8 @@ crate::messages! {
     pub struct PageParams {
         /// The project.
         pub project: Option<String>,
-        /// "lines" (the default), "functions", "ranks", "threads" or "events" for `heatline/hotLines`;
-        /// "top-down" (the default) or "bottom-up" for `heatline/callTree`.
+        /// "lines" (the default), "functions", "ranks", "threads", "events", "line-changes" or
+        /// "function-changes" for `heatline/hotLines`; "top-down" (the default) or "bottom-up" for `heatline/callTree`.
         pub view: Option<View>,
         /// In a tree: the `id` of the node whose children are wanted. Absent: the roots.
         pub node: Option<String>,

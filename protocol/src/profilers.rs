@@ -19,6 +19,8 @@ crate::tables! {
         pub throttle: Option<bool>,
         /// A selective-instrumentation file of the project.
         pub select: Option<String>,
+        /// Also record when each timer ran, for the timeline.
+        pub trace: Option<bool>,
     }
 
     /// How Score-P measures, on its own or for Scalasca.
@@ -31,11 +33,13 @@ crate::tables! {
         pub memory: Option<String>,
         /// More options for the scorep command, such as "--user".
         pub options: Option<Vec<String>>,
+        /// Also record when each region ran, for the timeline.
+        pub trace: Option<bool>,
     }
 
     /// What Scalasca makes of a run.
     pub struct ScalascaOptions {
-        /// "trace" (the default) finds wait states; "summary" only adds up times.
+        /// "summary" (the default) adds up times; "trace" also finds wait states.
         pub mode: Option<String>,
     }
 

@@ -18,6 +18,10 @@ crate::words! {
         Threads,
         /// Values that the program reported, such as message sizes, by their sum.
         Events,
+        /// With a baseline: source lines, by the size of their change.
+        LineChanges,
+        /// With a baseline: functions, by the size of their change.
+        FunctionChanges,
     }
 
     /// How the values of several places, ranks or threads make one.
@@ -92,6 +96,12 @@ crate::messages! {
         pub threads: Option<u32>,
         /// The one thread that is shown, of each rank shown.
         pub thread: Option<u32>,
+        /// The length of the timeline. Absent where the profile has none.
+        pub duration: Option<f64>,
+        /// The stretch of the timeline that is shown. Absent: the whole run.
+        pub range: Option<TimeRange>,
+        /// What this profile is compared with.
+        pub baseline: Option<Baseline>,
         /// What the total is spent on. Absent for a minimum or maximum.
         pub split: Option<Split>,
         /// The lines where balancing would save most, largest first. Absent where none would.
@@ -100,6 +110,44 @@ crate::messages! {
         pub estimated: bool,
         /// What the user should know before trusting the numbers.
         pub warnings: Vec<String>,
+    }
+
+    /// A stretch of the timeline, in seconds from its start.
+    pub struct TimeRange {
+        /// Its start.
+        pub start: f64,
+        /// Its end.
+        pub end: f64,
+    }
+
+    /// The profile that another is compared with.
+    pub struct Baseline {
+        /// Its run. Absent where it was read from a path.
+        pub run: Option<String>,
+        /// Of the total.
+        pub change: Change,
+    }
+
+    /// How a cost differs from the baseline's.
+    pub struct Change {
+        /// The baseline's value.
+        pub before: f64,
+        /// The value now, less that. Above zero is slower.
+        pub difference: f64,
+        /// Sampling alone would make a difference this large one time in twenty or more.
+        pub is_noise: bool,
+        /// The line has been deleted since the baseline, and `line` is where it was.
+        pub removed: Option<bool>,
+    }
+
+    /// What the compiler said of a loop.
+    pub struct Remark {
+        /// The line that the compiler named, as the run recorded it.
+        pub line: u32,
+        /// Whether it was vectorised, in every copy that the compiler made.
+        pub vectorised: bool,
+        /// The compiler's words: how it was, or why it was not.
+        pub message: String,
     }
 
     /// A cost by what it is spent on.
@@ -172,6 +220,10 @@ crate::messages! {
         pub thread: Option<u32>,
         /// In the views of ranks and threads: what the total is spent on.
         pub split: Option<Split>,
+        /// With a baseline: of a line's `own`, or of a function's `self`.
+        pub change: Option<Change>,
+        /// Of a hot line: what the compiler said of the loop around it.
+        pub remark: Option<Remark>,
         /// In the view of events: the values. `calls` is their number, and each cost their sum.
         pub event: Option<EventValues>,
         /// The compiler inlined this function everywhere; in a tree, this call.

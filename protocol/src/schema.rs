@@ -8,7 +8,10 @@ use crate::config::Config;
 use crate::lsp::*;
 use crate::report::{Annotation, Report};
 use crate::run::{Preview, Prompt, Run};
-use crate::viewer::{ExportParams, Flame, FlameParams, LocateParams, Ranks};
+use crate::viewer::{
+    ExportParams, Flame, FlameParams, LocateParams, Ranks, Scaling, ScalingParams, Timeline,
+    TimelineParams,
+};
 
 /// The schema of `heatline.toml`.
 pub fn config() -> Value {
@@ -46,6 +49,7 @@ pub fn protocol() -> Value {
         "doctor": DoctorParams => Vec<Diagnosis>,
         "import": ImportParams => Run,
         "select": SelectParams => Shown,
+        "compare": CompareParams => Shown,
         "profile": ProjectParams => Shown,
         "fileHeat": FileParams => FileHeat,
         "details": FileParams => Option<String>,
@@ -54,6 +58,8 @@ pub fn protocol() -> Value {
         "viewerPage": ProjectParams => String,
         "flame": FlameParams => Flame,
         "ranks": ProjectParams => Ranks,
+        "timeline": TimelineParams => Timeline,
+        "scaling": ScalingParams => Scaling,
         "locate": LocateParams => Option<Place>,
         "export": ExportParams => String,
     };
@@ -79,6 +85,9 @@ pub fn protocol() -> Value {
             "queue": types.subschema_for::<Cluster>(),
             "doctor": types.subschema_for::<Vec<Diagnosis>>(),
             "report": types.subschema_for::<Report>(),
+            "diff": types.subschema_for::<Report>(),
+            "timeline": types.subschema_for::<Timeline>(),
+            "scaling": types.subschema_for::<Scaling>(),
             "annotate": types.subschema_for::<Annotation>(),
         },
         "definitions": types.take_definitions(true),

@@ -1,6 +1,6 @@
 //! What the viewer's page draws.
 
-use crate::report::{Activity, Row, Summary};
+use crate::report::{Activity, Metric, Row, Summary, TimeRange};
 
 crate::messages! {
     /// Asks for the boxes of the flame graph.
@@ -35,6 +35,10 @@ crate::messages! {
         /// The part of that which is its own.
         #[serde(rename = "self")]
         pub self_cost: Vec<f64>,
+        /// With a baseline: its `total` there, on the same path.
+        pub before: Option<Vec<f64>>,
+        /// With a baseline: whether its change lies within the noise of sampling.
+        pub is_noise: Option<Vec<bool>>,
         /// Calls along its path; 0 where not known.
         pub calls: Vec<u64>,
         /// Whether the call was inlined.
@@ -90,6 +94,136 @@ crate::messages! {
         pub costs: Vec<f64>,
     }
 
+    /// Asks for a stretch of the timeline.
+    pub struct TimelineParams {
+        /// The project.
+        pub project: Option<String>,
+        /// The stretch. Absent: the whole run.
+        pub range: Option<TimeRange>,
+        /// The width. A lane with over two steps a pixel is sampled, once a pixel. The default is 1,000.
+        pub pixels: Option<u32>,
+        /// The first lane that is wanted.
+        pub first_lane: Option<u32>,
+        /// How many lanes from there on. Absent: all.
+        pub lanes: Option<u32>,
+        /// The most lanes to send; of more, evenly spaced ones are. The default is 256.
+        pub rows: Option<u32>,
+    }
+
+    /// A stretch of the timeline.
+    pub struct Timeline {
+        /// What holds for all. Absent where there is no profile.
+        pub summary: Option<Summary>,
+        /// The stretch.
+        pub range: TimeRange,
+        /// The number of lanes of the ranks and threads shown, sent or not.
+        pub lane_count: u32,
+        /// The lanes that were asked for, in order.
+        pub lanes: Vec<Lane>,
+        /// What the lanes run. Each comes after its parent.
+        pub contexts: Vec<Context>,
+        /// Messages that those lanes sent; of many, evenly chosen ones.
+        pub messages: Vec<Message>,
+    }
+
+    /// What a thread or a GPU's stream runs: from each of `times` on, the context at the same place.
+    pub struct Lane {
+        /// Its place among all lanes.
+        pub index: u32,
+        /// Such as "rank 3 thread 1".
+        pub name: String,
+        /// The metric that it counts in, and that a range of it narrows.
+        pub metric: String,
+        /// In rising order.
+        pub times: Vec<f64>,
+        /// Indices of the innermost contexts; -1 where nothing runs.
+        pub contexts: Vec<i32>,
+        /// No step is left out.
+        pub is_exact: bool,
+    }
+
+    /// A function on one call path.
+    pub struct Context {
+        /// The index of its caller.
+        pub parent: Option<u32>,
+        /// The function.
+        pub name: String,
+        /// What kind of code it is.
+        pub activity: Activity,
+        /// Of its definition in the project, or else of the project's line that leads to it; as rows name it.
+        pub file: Option<String>,
+        /// That line.
+        pub line: Option<u32>,
+    }
+
+    /// A message between two lanes.
+    pub struct Message {
+        /// The sender's `index`.
+        pub from: u32,
+        /// The receiver's `index`.
+        pub to: u32,
+        /// When it was sent.
+        pub sent: f64,
+        /// When it was received.
+        pub received: f64,
+        /// Its length.
+        pub bytes: f64,
+    }
+
+    /// Names runs of one program on different numbers of ranks or threads.
+    pub struct ScalingParams {
+        /// The project.
+        pub project: Option<String>,
+        /// Absent: the run that is shown, and those of the same launch and sources.
+        pub runs: Option<Vec<String>>,
+        /// The work grows with the cores, so the ideal time is constant.
+        pub weak: Option<bool>,
+    }
+
+    /// How a program scales. Times are those of the slowest thread.
+    pub struct Scaling {
+        /// The metric of all values. Absent where there is no profile.
+        pub metric: Option<Metric>,
+        /// By rising number of cores. The first is what the others are measured against.
+        pub runs: Vec<ScalingRun>,
+        /// By `lost`, largest first.
+        pub lines: Vec<ScalingRow>,
+        /// The same by function, with the library code that each calls.
+        pub functions: Vec<ScalingRow>,
+        /// What the user should know before trusting the numbers.
+        pub warnings: Vec<String>,
+    }
+
+    /// One run of a series.
+    pub struct ScalingRun {
+        /// Its id. Absent where it was read from a path.
+        pub run: Option<String>,
+        /// Its ranks.
+        pub ranks: u32,
+        /// Its ranks times their threads.
+        pub cores: u32,
+        /// How long it took.
+        pub time: f64,
+        /// Against the first run; in weak scaling, for the work that it does.
+        pub speedup: f64,
+        /// The speed-up against the growth in cores. 1 is ideal.
+        pub efficiency: f64,
+    }
+
+    /// A line or function through a series.
+    pub struct ScalingRow {
+        /// The function.
+        pub name: String,
+        /// As the rows of the last run name it.
+        pub file: Option<String>,
+        /// The line, or the function's first.
+        pub line: Option<u32>,
+        /// In each run: its work on the slowest rank, and what even the quickest spends in MPI and OpenMP.
+        pub times: Vec<f64>,
+        /// In the last run: its time, less what it would be had it scaled ideally.
+        pub lost: f64,
+    }
+
     /// Names a line as the run recorded it.
     pub struct LocateParams {
         /// The project.
@@ -106,7 +240,7 @@ crate::messages! {
         pub project: Option<String>,
         /// Where to write it.
         pub uri: String,
-        /// "html" (the default), or "filter" for the functions that are too short to measure.
+        /// "html" (the default), "pprof", "speedscope", "folded", "perfetto" or "filter".
         pub format: Option<String>,
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers as people read them, the same in the terminal and in editors.
 
-use heatline_protocol::report::{Precision, Row, Split, Spread, Summary};
+use heatline_protocol::report::{Change, Precision, Remark, Row, Split, Spread, Summary};
 use heatline_protocol::run::{Run, State};
 
 pub(crate) const ESTIMATED: &str = "totals estimated from pairs of caller and callee";
@@ -37,8 +37,46 @@ pub(crate) fn scaled(value: f64, unit: &str) -> String {
     text.trim_end().to_owned()
 }
 
-/// `▁▁▃█`: how many ranks or threads lie in each part of a spread.
+/// `▼ 0.40 s faster`, or that a difference may be chance.
+pub(crate) fn change(change: &Change, summary: &Summary) -> String {
+    let (size, is_time) = (amount(change.difference.abs(), summary), summary.metric.unit == "s");
+    match change.difference {
+        0.0 => "unchanged".to_owned(),
+        ..0.0 if change.is_noise => format!("−{size}, within noise"),
+        _ if change.is_noise => format!("+{size}, within noise"),
+        ..0.0 => format!("▼ {size} {}", if is_time { "faster" } else { "less" }),
+        _ => format!("▲ {size} {}", if is_time { "slower" } else { "more" }),
+    }
+}
+
+pub(crate) fn verdict(remark: &Remark) -> &'static str {
+    if remark.vectorised { "vectorised" } else { "not vectorised" }
+}
+
+pub(crate) fn quoted(remark: &Remark) -> String {
+    match &*remark.message {
+        "" => "The compiler gave no reason".to_owned(),
+        words => format!("The compiler says: {words}"),
+    }
+}
+
+/// A moment on the timeline, with the digits that tell the parts of a stretch apart.
+pub(crate) fn moment(time: f64, stretch: f64) -> String {
+    format!("{time:.*} s", (2.0 - stretch.log10().floor()).clamp(0.0, 9.0) as usize)
+}
+
+/// `from 1.20 s to 3.50 s`, where a stretch of the timeline is shown.
+pub(crate) fn range(summary: &Summary) -> Option<String> {
+    let range = summary.range.as_ref()?;
+    let [start, end] = [range.start, range.end].map(|time| moment(time, range.end - range.start));
+    Some(format!("from {start} to {end}"))
+}
+
+/// `▁▁▃█`: how many ranks or threads lie in each part of a spread. Of two, that would say nothing.
 pub(crate) fn histogram(spread: &Spread) -> String {
+    if spread.histogram.iter().sum::<u32>() < 3 {
+        return String::new();
+    }
     let most = spread.histogram.iter().copied().max().unwrap_or(0).max(1);
     let cell = |count: &u32| {
         ['·', '▁', '▂', '▃', '▄', '▅', '▆', '▇']

@@ -11,10 +11,10 @@ mod symbols;
 
 pub use error::Error;
 pub use formats::{Filter, Reading, read};
-pub use model::{Combine, Event, FileId, FunctionId, Metric, Profile};
+pub use model::{Combine, Event, FileId, FunctionId, Lane, Message, Metric, Profile, Trace};
 pub use paths::{PathMap, SuffixMatch, match_suffixes, normalize};
 pub use query::{
-    Activity, Analysis, Band, Costs, Direction, FunctionRow, LineRow, Link, Member, Scope, Split,
-    Spread, TreeNode,
+    Activity, Analysis, Band, Context, Contexts, Costs, Direction, Frame, FunctionRow, LineRow,
+    Link, Member, Scope, Split, Spread, Steps, TreeNode, messages,
 };
 pub use symbols::{Inspection, Unit, inspect};

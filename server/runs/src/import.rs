@@ -82,13 +82,16 @@ impl Session<'_> {
                 .path()
                 .join(&blake3::hash(folder.as_str().as_bytes()).to_hex()[..8]);
             // Of a folder, only the files where profilers write can be the profile or the program, and not its large data.
-            let deeper = r"-path './*/*' -type d ! -name 'MULTI__*' ! -name 'scorep*' ! -name binaries -prune -o";
+            let deeper = r"-path './*/*' -type d ! -name 'MULTI__*' ! -name 'scorep*' ! -name binaries ! -name traces -prune -o";
             let named = [
                 "gmon*",
                 "profile.*",
                 "tauprofile.*",
                 "*.ppk",
                 "*.cubex",
+                "*.trc",
+                "*.def",
+                "*.evt",
                 "perf*.data*",
                 "callgrind.*",
                 "*.nv*",
@@ -100,7 +103,9 @@ impl Session<'_> {
                 r"\( ! -path './*/*' -o -perm -u+x -o -size -16M -o -path '*/binaries/*'{named} \)"
             );
             let list = format!(
-                "cd {} && find -L ./{} -maxdepth 2 {deeper} -type f {wanted} -print0",
+                "cd {} && name=./{} && set -- \"$name\" || exit
+                case $name in *.otf2) set -- \"${{name%.*}}\"{{,.def,.otf2}} ;; *.trc) set -- \"$name\" ./*.edf ;; esac
+                find -L \"$@\" -maxdepth 3 {deeper} -type f {wanted} -print0",
                 folder.quoted(),
                 heatline_cluster::quote(file)
             );

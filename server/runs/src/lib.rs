@@ -29,4 +29,4 @@ pub use queue::clock;
 pub use session::{Session, User};
 pub use store::is_active;
 pub use text::{one_line, printable};
-pub use viewing::{Choice, Details, LineMap, Loaded, Relative, Showing, TreeRow};
+pub use viewing::{Choice, Details, LineMap, Loaded, Relative, Showing, TreeRow, scaling};

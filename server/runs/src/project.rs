@@ -46,6 +46,10 @@ impl Project {
         self.store.list()
     }
 
+    pub fn run(&self, id: &str) -> Result<Run> {
+        Ok(self.store.run(id).load()?.summary())
+    }
+
     /// Marks a run that is unfinished although no process is taking it forward.
     pub fn with_detached(&self, mut run: Run) -> Run {
         let is_followed = || matches!(self.store.run(&run.id).try_lock(), Ok(None));

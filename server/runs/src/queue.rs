@@ -104,8 +104,13 @@ impl Session<'_> {
             None if may_log_in => self.log_in(&target)?,
             None => return Err(Error::Failed(format!("not logged in to {name}"))),
         };
-        let plan =
-            Plan { name: String::new(), target_name: name, target, launch: Default::default() };
+        let plan = Plan {
+            name: String::new(),
+            target_name: name,
+            target,
+            launch: Default::default(),
+            series: None,
+        };
         Ok((self.with_scheduler(&plan)?, login))
     }
 

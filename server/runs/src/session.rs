@@ -123,8 +123,11 @@ impl Session<'_> {
         }
 
         let (mut record, folder, _sources_are_kept) = store.begin_run()?;
-        let snapshot =
-            store.snapshot(&scan.files).inspect_err(|_| drop(std::fs::remove_dir(&folder.path)))?;
+        let snapshot = plan
+            .series
+            .as_ref()
+            .map_or_else(|| store.snapshot(&scan.files), |first| store.run(first).snapshot());
+        let snapshot = snapshot.inspect_err(|_| drop(std::fs::remove_dir(&folder.path)))?;
         folder.save_snapshot(&snapshot)?;
         record.warnings = scan.warnings;
         let large: Vec<&String> = snapshot

@@ -8,7 +8,7 @@ use heatline_protocol::report::{Annotation, Heat, Precision, Summary};
 use heatline_runs::{Error, LineMap, Result, Showing, printable};
 
 use super::Context;
-use super::report::heading;
+use super::report::{changes, heading, loops};
 use super::table::{Table, heat, heat_bar};
 use crate::figures::{self, amount, percent, share};
 
@@ -24,7 +24,8 @@ impl Context<'_> {
         let annotation = make!(Annotation { summary: showing.summary().clone(), file, lines });
         annotation.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
         self.print(&annotation, || {
-            let mut table = Table::new(&[">share", "", ">own", ">total", "ranks", "", ">line", ""]);
+            let mut table =
+                Table::new(&[">share", "", ">own", "change", ">total", "ranks", "", ">line", ""]);
             let mut heat = annotation.lines.iter().peekable();
             for (number, text) in (1..).zip(now.lines()) {
                 let here =
@@ -33,7 +34,7 @@ impl Context<'_> {
                 let text = printable(text).replace('\t', "    ").replace('\n', " ");
                 table.push(
                     [
-                        here.map_or(vec![String::new(); 6], |here| {
+                        here.map_or(vec![String::new(); 7], |here| {
                             margin(here, &annotation.summary)
                         }),
                         vec![style(number).dim().to_string(), text],
@@ -41,7 +42,8 @@ impl Context<'_> {
                     .concat(),
                 );
             }
-            format!("{}\n\n{}", heading(&annotation.summary), table.render())
+            let loops = loops(annotation.lines.iter().map(|heat| &heat.row));
+            format!("{}\n\n{}{loops}", heading(&annotation.summary), table.render())
         })
     }
 
@@ -94,13 +96,22 @@ fn margin(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Vec<String> {
     let note = style(note).dim().to_string();
     let total = if row.total > row.own { amount(row.total, summary) } else { String::new() };
     if row.own == 0.0 {
-        return vec![String::new(), String::new(), String::new(), total, String::new(), note];
+        return vec![
+            String::new(),
+            String::new(),
+            String::new(),
+            String::new(),
+            total,
+            String::new(),
+            note,
+        ];
     }
     let share = share(row.own, summary);
     vec![
         heat(if *stale { 0.0 } else { share }).apply_to(percent(row.own, summary)).to_string(),
         heat_bar(share, 8),
         amount(row.own, summary),
+        changes::cell(row.change.as_ref(), summary),
         total,
         row.spread.as_ref().map(figures::histogram).unwrap_or_default(),
         note,

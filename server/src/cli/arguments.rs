@@ -89,7 +89,7 @@ pub(super) enum Command {
     Report {
         #[command(flatten)]
         source: Source,
-        #[arg(long, default_value = "lines", ignore_case = true, value_parser = views())]
+        #[arg(long, default_value = "lines", ignore_case = true, value_parser = views(&VIEWS))]
         view: View,
         /// The most rows to show; 0 means all
         #[arg(long, default_value_t = 20, value_name = "N")]
@@ -101,12 +101,27 @@ pub(super) enum Command {
         #[command(flatten)]
         source: Source,
     },
+    /// Show what each rank, thread and GPU stream ran when
+    Timeline {
+        #[command(flatten)]
+        source: Source,
+        /// The moments to sample in a busy lane. The default is the terminal's width, or 1000 with --json
+        #[arg(long, value_name = "N")]
+        width: Option<u32>,
+        /// The most lanes to show, evenly spaced; 0 means all
+        #[arg(long, default_value_t = 32, value_name = "N")]
+        top: u32,
+    },
+    /// Show what has become faster or slower between two profiles
+    Diff(DiffArguments),
+    /// Show speed-up and efficiency over a series of runs, and the lines that do not scale
+    Scaling(ScalingArguments),
     /// Write a profile as a file that opens without heatline
     Export {
         #[command(flatten)]
         source: Source,
-        /// A page with the sources, or a profiler's filter for the functions too short to measure
-        #[arg(long, default_value = "html", ignore_case = true, value_parser = ["html", "filter"])]
+        /// A page with the sources, another tool's format, or a filter for the functions too short to measure
+        #[arg(long, default_value = "html", ignore_case = true, value_parser = crate::viewer::FORMATS)]
         format: String,
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
@@ -129,7 +144,7 @@ pub(super) struct RunArguments {
     /// Use this profiler instead
     #[arg(long)]
     pub profiler: Option<String>,
-    /// The number of MPI ranks; several make a run each
+    /// The number of MPI ranks; several make a series, which is built once
     #[arg(long, value_delimiter = ',', value_name = "N[,N...]")]
     pub ranks: Vec<u32>,
     /// Run inside this salloc or qrsh job of yours, given by id or name, rather than queue
@@ -152,6 +167,21 @@ pub(super) struct Source {
     /// The program that wrote the profile at PATH
     #[arg(long, value_name = "BIN")]
     pub exe: Option<String>,
+    #[command(flatten)]
+    pub part: Part,
+    /// Show the timeline from this second on
+    #[arg(long, value_name = "SECONDS")]
+    pub from: Option<f64>,
+    /// Show the timeline up to this second
+    #[arg(long, value_name = "SECONDS")]
+    pub to: Option<f64>,
+    /// Show each change since this run or profile
+    #[arg(long, value_name = "RUN | PATH")]
+    pub baseline: Option<String>,
+}
+
+#[derive(Args)]
+pub(super) struct Part {
     /// The metric to show
     #[arg(long)]
     pub metric: Option<String>,
@@ -163,15 +193,57 @@ pub(super) struct Source {
     pub thread: Option<u32>,
 }
 
-fn views() -> impl TypedValueParser<Value = View> {
-    PossibleValuesParser::new([
-        "lines",
-        "functions",
-        "top-down",
-        "bottom-up",
-        "ranks",
-        "threads",
-        "events",
-    ])
-    .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
+#[derive(Args)]
+pub(super) struct DiffArguments {
+    /// The baseline: a stored run, or a profile's file or folder
+    #[arg(value_name = "A")]
+    pub before: String,
+    /// The default is the newest run with a profile
+    #[arg(value_name = "B")]
+    pub after: Option<String>,
+    /// The program that wrote a profile that is named by its path; give it twice for A's and B's
+    #[arg(long, value_name = "BIN")]
+    pub exe: Vec<String>,
+    #[command(flatten)]
+    pub part: Part,
+    #[arg(long, default_value = "lines", ignore_case = true, value_parser = views(&VIEWS[..2]))]
+    pub view: View,
+    /// The most rows to show; 0 means all
+    #[arg(long, default_value_t = 20, value_name = "N")]
+    pub top: usize,
+    /// Exit with 3 if the total has grown by more than this, and by more than noise
+    #[arg(long, value_name = "N%", value_parser = percentage)]
+    pub fail_over: Option<f64>,
+}
+
+#[derive(Args)]
+pub(super) struct ScalingArguments {
+    /// Stored runs, or a folder or file for each profile. The default is the series of the newest run, or of the one named
+    #[arg(value_name = "RUN | PATH")]
+    pub names: Vec<String>,
+    /// The program that wrote the profiles that are named by their paths
+    #[arg(long, value_name = "BIN")]
+    pub exe: Option<String>,
+    /// The metric to show
+    #[arg(long)]
+    pub metric: Option<String>,
+    /// The work grows with the cores, so the ideal time is constant
+    #[arg(long)]
+    pub weak: bool,
+}
+
+/// A bare 0.05 could mean a twentieth or a two-thousandth.
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.strip_suffix('%').and_then(|number| number.trim().parse().ok());
+    number
+        .filter(|number: &f64| *number >= 0.0 && number.is_finite())
+        .ok_or("write a percentage, such as 5%")
+}
+
+const VIEWS: [&str; 7] =
+    ["lines", "functions", "top-down", "bottom-up", "ranks", "threads", "events"];
+
+fn views(names: &'static [&'static str]) -> impl TypedValueParser<Value = View> {
+    PossibleValuesParser::new(names.iter().copied())
+        .try_map(|name| serde_json::from_value(name.to_lowercase().into()))
 }

@@ -3,24 +3,27 @@
 mod annotate;
 mod arguments;
 mod cluster;
+mod diff;
+mod reading;
 mod report;
 mod runs;
+mod scaling;
 mod table;
 mod terminal;
+mod timeline;
 
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::Arc;
 
 use clap::Parser;
 use console::style;
 use heatline_protocol::report::View;
 use heatline_runs::{
-    CONFIG_FILE, Choice, Connections, Error, Loaded, Project, Result, Session, Showing, printable,
+    CONFIG_FILE, Connections, Error, Project, Result, Session, Showing, printable,
 };
 
-use arguments::{Arguments, Command, Source};
+use arguments::{Arguments, Command};
 use terminal::Terminal;
 
 pub(crate) fn main() -> ExitCode {
@@ -68,6 +71,11 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Doctor { launch, target, probe } => {
             return context.doctor(launch.as_deref(), target.as_deref(), probe);
         }
+        Command::Diff(arguments) => return context.diff(&arguments),
+        Command::Scaling(arguments) => context.scaling(&arguments),
+        Command::Timeline { source, width, top } => {
+            context.timeline(&context.show(&source, View::TopDown)?, width, top)
+        }
         Command::Queue { target, cancel } => context.queue(target.as_deref(), cancel.as_deref()),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Init { target } => context.init(target.as_deref()),
@@ -106,40 +114,6 @@ impl Context<'_> {
             }
             _ => Ok(()),
         }
-    }
-
-    fn show(&self, source: &Source, view: View) -> Result<Showing> {
-        let project = self.session.project;
-        let stored = source.names.iter().find_map(|name| project.stored_id(name));
-        let loaded = match (&source.names[..], stored) {
-            ([_, _, ..], Some(_)) => {
-                return Err(Error::Usage("name one run, or the paths of one profile".to_owned()));
-            }
-            ([], _) | (_, Some(_)) if source.exe.is_some() => {
-                return Err(Error::Usage(
-                    "--exe goes with the path of a profile; a run holds its own program".to_owned(),
-                ));
-            }
-            (_, Some(run)) => Loaded::run(project, &run)?,
-            ([], _) => {
-                let run = project
-                    .newest_with_profile()
-                    .or_else(|| Some(project.runs().into_iter().next()?.id));
-                let none = || {
-                    Error::Failed(
-                        "there is no profile yet; make one with `heatline run`, or name a profile's files"
-                            .to_owned(),
-                    )
-                };
-                Loaded::run(project, &run.ok_or_else(none)?)?
-            }
-            (paths, None) => self.session.read(&self.folder, paths, source.exe.as_deref())?,
-        };
-        let (metric, is_coarse) = (source.metric.as_deref(), view != View::Lines);
-        Showing::chosen(
-            Arc::new(loaded),
-            Choice { metric, rank: source.rank, thread: source.thread, is_coarse },
-        )
     }
 
     fn export(&self, showing: &Showing, format: &str, output: &std::path::Path) -> Result<()> {

@@ -9,11 +9,11 @@ use heatline_protocol::make;
 use heatline_protocol::report::View;
 use heatline_protocol::run::{Completeness, Preview, Run, State};
 use heatline_runs::{
-    Choice, Error, Loaded, Plan, Result, Showing, Until, is_active, one_line, printable,
+    Choice, Error, Loaded, Result, Showing, Until, is_active, one_line, printable,
 };
 
 use super::Context;
-use super::arguments::RunArguments;
+use super::arguments::{RunArguments, ScalingArguments};
 use super::table::Table;
 use crate::figures;
 
@@ -22,21 +22,13 @@ const LINES_AFTER_A_RUN: usize = 10;
 impl Context<'_> {
     pub(super) fn run(&self, arguments: &RunArguments) -> Result<ExitCode> {
         let configuration = self.session.project.configuration()?;
-        let series = if arguments.ranks.is_empty() {
-            vec![None]
-        } else {
-            arguments.ranks.iter().copied().map(Some).collect()
-        };
-        let plan = |ranks| {
-            let overrides = make!(Launch {
-                target: arguments.target.clone(),
-                profiler: arguments.profiler.clone(),
-                allocation: arguments.allocation.clone(),
-                ranks
-            });
-            configuration.plan(arguments.launch.as_deref(), &overrides)
-        };
-        let plans: Vec<Plan> = series.into_iter().map(plan).collect::<Result<_>>()?;
+        let overrides = make!(Launch {
+            target: arguments.target.clone(),
+            profiler: arguments.profiler.clone(),
+            allocation: arguments.allocation.clone(),
+        });
+        let plans =
+            configuration.series(arguments.launch.as_deref(), &overrides, &arguments.ranks)?;
         if arguments.dry_run {
             let previews: Vec<Preview> =
                 plans.iter().map(|plan| self.session.preview(plan)).collect::<Result<_>>()?;
@@ -47,6 +39,7 @@ impl Context<'_> {
         self.terminal.explain_interrupts();
         let mut runs: Vec<Run> = Vec::new();
         for (index, plan) in plans.iter().enumerate() {
+            let Some(plan) = &plan.after(&runs) else { break };
             // With no queue, the runs of a series would slow each other down.
             let waits = !self.session.has_queue(plan)? && index + 1 < plans.len();
             let run = self.session.create(plan)?;
@@ -54,15 +47,20 @@ impl Context<'_> {
                 self.session
                     .advance(&run.id, if waits { Until::Ended } else { Until::Submitted })?,
             );
-            if runs[index].state == State::Failed && runs[index].exit_code.is_none() {
-                break;
-            }
         }
         for run in &mut runs {
             if !arguments.detach {
                 *run = self.session.advance(&run.id, Until::Ended)?;
             }
-            self.conclude(run)?;
+            self.conclude(run, plans.len() == 1)?;
+        }
+        let done = runs.iter().filter(|run| run.profile == Completeness::Complete);
+        let names: Vec<String> = done.map(|run| run.id.clone()).collect();
+        if names.len() > 1 && !self.json {
+            self.terminal.say("");
+            let scaling =
+                self.scaling(&ScalingArguments { names, exe: None, metric: None, weak: false });
+            scaling.unwrap_or_else(|error| self.terminal.warn(&error.to_string()));
         }
         runs.iter().for_each(|run| self.session.apply_retention(&run.id));
         self.print(&runs, String::new)?;
@@ -73,14 +71,14 @@ impl Context<'_> {
         let id = self.session.project.current_run(run)?;
         self.terminal.explain_interrupts();
         let run = self.session.advance(&id, Until::Ended)?;
-        self.conclude(&run)?;
+        self.conclude(&run, true)?;
         self.session.apply_retention(&id);
         self.print(&run, String::new)?;
         Ok(exit_code(&[run]))
     }
 
     /// Shows a run's hottest lines, and says how it stands.
-    fn conclude(&self, run: &Run) -> Result<()> {
+    fn conclude(&self, run: &Run, with_lines: bool) -> Result<()> {
         self.terminal.clear();
         let id = &run.id;
         if run.profile != Completeness::None {
@@ -89,7 +87,7 @@ impl Context<'_> {
                 Choice::default(),
             )?;
             showing.summary().warnings.iter().for_each(|warning| self.terminal.warn(warning));
-            if !self.json {
+            if with_lines && !self.json {
                 self.terminal.say("");
                 self.report(&showing, View::Lines, LINES_AFTER_A_RUN)?;
                 self.terminal.say("");

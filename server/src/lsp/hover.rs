@@ -98,7 +98,21 @@ impl<'a> Hover<'a> {
                 .collect()
         };
 
+        let text = |text: &str| name(&Relative { name: text.to_owned(), ..Relative::default() });
         let mut facts = Vec::new();
+        if let Some(change) = &rows[0].1.change {
+            let before = amount(change.before, summary);
+            facts.push((
+                "Baseline:".to_owned(),
+                format!("{before}, so {}", figures::change(change, summary)),
+            ));
+        }
+        if let Some(remark) = line.and_then(|line| line.remark.as_ref()) {
+            facts.push((
+                format!("The loop is {}.", figures::verdict(remark)),
+                text(&figures::quoted(remark)),
+            ));
+        }
         if let Some(spread) = figures::spread(rows[0].1) {
             let [min, mean, max] =
                 [spread.min, spread.mean, spread.max].map(|value| amount(value, summary));
@@ -121,13 +135,12 @@ impl<'a> Hover<'a> {
         {
             facts.extend((!relatives.is_empty()).then(|| (lead, listed(relatives, summary, name))));
         }
-        let name_of_metric = summary.metric.title.as_ref().unwrap_or(&summary.metric.name);
-        let name_of_metric =
-            name(&Relative { name: name_of_metric.clone(), ..Relative::default() });
+        let name_of_metric = text(summary.metric.title.as_ref().unwrap_or(&summary.metric.name));
         let origin = [
             Some(summary.format.clone()),
             (summary.metrics.len() > 1).then_some(name_of_metric),
             figures::ranks(summary),
+            figures::range(summary),
             figures::extent(rows[0].1).map(|extent| format!("costs of {extent}")),
             summary.estimated.then(|| figures::ESTIMATED.to_owned()),
         ];

@@ -1,7 +1,7 @@
 //! What editors write beside hot lines and above hot functions.
 
-use heatline_protocol::report::{Heat, Precision, Summary};
-use heatline_runs::one_line;
+use heatline_protocol::report::{Heat, Precision, Row, Summary};
+use heatline_runs::{Showing, one_line};
 
 use crate::figures::{self, amount, percent, share};
 
@@ -9,15 +9,15 @@ use crate::figures::{self, amount, percent, share};
 pub(super) const HOT_LINE: f64 = 0.005;
 const HOT_FUNCTION: f64 = 0.01;
 const HOT_CALL: f64 = 0.05;
-/// A colder line has so few samples that its ranks differ by chance.
 const HOT_ENOUGH_TO_COMPARE: f64 = 0.03;
 const UNEVEN: f64 = 1.25;
 
-pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], summary: &Summary) {
+pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], showing: &Showing) {
+    let summary = showing.summary();
     for line in lines.iter_mut() {
-        line.label = of_line(line, summary);
+        line.label = of_line(line, showing);
         line.only_calls =
-            (line.label.is_some() && share(line.row.own, summary) < HOT_LINE).then_some(true);
+            (line.label.is_some() && !is_or_was_hot(&line.row, summary)).then_some(true);
     }
     for function in functions {
         // A function without lines has its figure on its first line already.
@@ -29,26 +29,36 @@ pub(super) fn add(lines: &mut [Heat], functions: &mut [Heat], summary: &Summary)
     }
 }
 
-fn of_line(Heat { row, stale, .. }: &Heat, summary: &Summary) -> Option<String> {
-    let label = if share(row.own, summary) >= HOT_LINE {
+fn is_or_was_hot(row: &Row, summary: &Summary) -> bool {
+    let before =
+        row.change.as_ref().filter(|change| !change.is_noise).map_or(0.0, |change| change.before);
+    share(row.own.max(before), summary) >= HOT_LINE
+}
+
+fn of_line(Heat { row, stale, .. }: &Heat, showing: &Showing) -> Option<String> {
+    let summary = showing.summary();
+    let label = if is_or_was_hot(row, summary) {
+        let change =
+            row.change.as_ref().map(|change| format!(" · {}", figures::change(change, summary)));
         let extent = figures::extent(row).map(|extent| format!(" in {extent}")).unwrap_or_default();
         let uneven = figures::spread(row).filter(|spread| {
             spread.max > UNEVEN * spread.mean
                 && share(row.own, summary) >= HOT_ENOUGH_TO_COMPARE
                 && summary.split.is_some()
+                && !showing.is_chance(spread.max, spread.mean, spread.histogram.iter().sum())
         });
         let uneven = uneven.map(|spread| {
             format!(
-                " · {} {} has {:.1}× the mean",
-                figures::histogram(spread),
-                figures::slowest(spread),
+                " · {} has {:.1}× the mean",
+                format!("{} {}", figures::histogram(spread), figures::slowest(spread)).trim_start(),
                 spread.max / spread.mean
             )
         });
         format!(
-            "{} · {}{extent}{}",
+            "{} · {}{extent}{}{}",
             percent(row.own, summary),
             amount(row.own, summary),
+            change.unwrap_or_default(),
             uneven.unwrap_or_default()
         )
     } else if share(row.total, summary) >= HOT_CALL {

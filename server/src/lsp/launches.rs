@@ -1,6 +1,7 @@
 //! The methods that list launches, and start, follow and remove runs.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use heatline_protocol::lsp::{
     AddLaunchParams, ImportParams, LaunchInfo, LaunchParams, Launches, Logs, Place, ProjectParams,
@@ -8,7 +9,7 @@ use heatline_protocol::lsp::{
 };
 use heatline_protocol::make;
 use heatline_protocol::run::{Completeness, Preview, Run};
-use heatline_runs::{CONFIG_FILE, Configuration, Error, Result, Session, Until, is_active};
+use heatline_runs::{CONFIG_FILE, Configuration, Error, Plan, Result, Session, Until, is_active};
 
 use super::editor::Editor;
 use super::open_project::OpenProject;
@@ -79,14 +80,51 @@ impl Server {
 
     pub(super) fn run(self: &Arc<Self>, params: LaunchParams) -> Result<Run> {
         let open = self.trusted(params.project.as_deref())?;
-        let plan = open
-            .project
-            .configuration()?
-            .plan(params.launch.as_deref(), &params.overrides.unwrap_or_default())?;
-        let run = self.in_session(&open, |session| session.create(&plan))?;
+        let (launch, series) = (params.launch.as_deref(), params.series.unwrap_or_default());
+        let plans = open.project.configuration()?.series(
+            launch,
+            &params.overrides.unwrap_or_default(),
+            &series,
+        )?;
+        let run = self.in_session(&open, |session| session.create(&plans[0]))?;
         Editor::new(self, &open).forget_compiler_messages();
-        self.follow(open, run.clone());
+        self.follow(open.clone(), run.clone());
+        if plans.len() > 1 {
+            let (server, first) = (self.clone(), run.clone());
+            std::thread::spawn(move || {
+                if let Err(error) = server.go_on_with_series(&open, first.clone(), &plans[1..]) {
+                    Editor::new(&server, &open)
+                        .end(first, Some(format!("the series stops early: {error}")));
+                }
+            });
+        }
         Ok(run)
+    }
+
+    fn go_on_with_series(
+        self: &Arc<Self>,
+        open: &Arc<OpenProject>,
+        first: Run,
+        plans: &[Plan],
+    ) -> Result<()> {
+        let mut runs = vec![first];
+        for plan in plans {
+            let has_queue = self.in_session(open, |session| session.has_queue(plan))?;
+            let last = runs.len() - 1;
+            loop {
+                let is_followed = self.following.contains_key(&runs[last].id);
+                runs[last] = open.project.run(&runs[last].id)?;
+                if !is_followed || has_queue && runs[last].job.is_some() {
+                    break;
+                }
+                std::thread::sleep(Duration::from_millis(200));
+            }
+            let Some(plan) = plan.after(&runs) else { break };
+            let run = self.in_session(open, |session| session.create(&plan))?;
+            self.follow(open.clone(), run.clone());
+            runs.push(run);
+        }
+        Ok(())
     }
 
     pub(super) fn runs(&self, params: ProjectParams) -> Result<Vec<Run>> {

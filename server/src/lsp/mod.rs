@@ -20,7 +20,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use heatline_protocol::cluster::{DoctorParams, JobParams, QueueParams};
 use heatline_protocol::lsp::*;
-use heatline_protocol::viewer::{ExportParams, FlameParams, LocateParams};
+use heatline_protocol::viewer::{
+    ExportParams, FlameParams, LocateParams, ScalingParams, TimelineParams,
+};
 use heatline_runs::{Error, Result};
 use tower::ServiceExt;
 use tower_lsp::jsonrpc::{self, Request};
@@ -93,6 +95,7 @@ pub(crate) fn serve() -> Result<()> {
         "doctor" => doctor(DoctorParams),
         "import" => import(ImportParams),
         "select" => select(SelectParams),
+        "compare" => compare(CompareParams),
         "profile" => profile(ProjectParams),
         "fileHeat" => file_heat(FileParams),
         "details" => details(FileParams),
@@ -101,6 +104,8 @@ pub(crate) fn serve() -> Result<()> {
         "viewerPage" => viewer_page(ProjectParams),
         "flame" => flame(FlameParams),
         "ranks" => ranks(ProjectParams),
+        "timeline" => timeline(TimelineParams),
+        "scaling" => scaling(ScalingParams),
         "locate" => locate(LocateParams),
         "export" => export(ExportParams),
     );

@@ -8,7 +8,7 @@ use std::time::SystemTime;
 use dashmap::DashMap;
 use heatline_protocol::lsp::{Place, SelectParams};
 use heatline_protocol::make;
-use heatline_runs::{Choice, LineMap, Loaded, Project, Result, Showing};
+use heatline_runs::{Choice, Error, LineMap, Loaded, Project, Result, Showing};
 use tower_lsp::lsp_types::{Diagnostic, Url};
 
 use super::documents::Documents;
@@ -29,6 +29,7 @@ pub(super) struct OpenProject {
 pub(super) struct Current {
     run: Option<String>,
     pub view: Option<Arc<View>>,
+    pub baseline: Option<Arc<Loaded>>,
     pub error: Option<String>,
 }
 
@@ -63,31 +64,58 @@ impl OpenProject {
         let mut choice = lock(&self.choice);
         choice.run.take_if(|run| self.project.stored_id(run).is_none());
         let run = choice.run.clone().or_else(|| self.project.newest_with_profile());
-        let before = lock(&self.current).as_ref().map(|current| current.run.clone());
-        if before.as_ref() == Some(&run) {
+        let before = lock(&self.current).clone();
+        let mut baseline = before.as_ref().and_then(|before| before.baseline.clone());
+        let is_removed = |baseline: &mut Arc<Loaded>| {
+            baseline.run_id().and_then(|run| self.project.stored_id(run)).is_none()
+        };
+        let lost_baseline = baseline.take_if(is_removed).is_some();
+        if before.as_ref().is_none_or(|before| before.run != run) {
+            // The new profile may lack the metric or rank that was chosen for the old one.
+            *choice = make!(SelectParams { run: choice.run.take() });
+        } else if !lost_baseline {
             return false;
         }
-        // The new profile may lack the metric or rank that was chosen for the old one.
-        (choice.metric, choice.rank, choice.thread) = (None, None, None);
-        let loaded = self.load(run.clone(), &choice);
-        *lock(&self.current) = Some(loaded.unwrap_or_else(|error| Current {
-            run,
-            view: None,
-            error: Some(error.to_string()),
-        }));
+        let loaded = self.load(run.clone(), &choice, baseline.clone());
+        let failed =
+            |error: Error| Current { run, view: None, baseline, error: Some(error.to_string()) };
+        *lock(&self.current) = Some(loaded.unwrap_or_else(failed));
         before.is_some()
+    }
+
+    pub(super) fn compare(&self, baseline: Option<&str>) -> Result<()> {
+        let current = self.current();
+        let choice = lock(&self.choice);
+        let shown = current.view.map(|view| view.showing.loaded.clone());
+        let baseline = match baseline.map(|run| self.project.named_run(run)).transpose()? {
+            Some(run) if current.run.as_ref() == Some(&run) && shown.is_some() => shown,
+            run => run.map(|run| Loaded::run(&self.project, &run).map(Arc::new)).transpose()?,
+        };
+        let run = lock(&self.current).as_ref().and_then(|current| current.run.clone());
+        let current = self.load(run, &choice, baseline)?;
+        *lock(&self.current) = Some(current);
+        Ok(())
     }
 
     pub(super) fn select(&self, mut wanted: SelectParams) -> Result<()> {
         let mut choice = lock(&self.choice);
         wanted.run = wanted.run.map(|run| self.project.named_run(&run)).transpose()?;
-        let current =
-            self.load(wanted.run.clone().or_else(|| self.project.newest_with_profile()), &wanted)?;
+        let baseline = lock(&self.current).as_ref().and_then(|current| current.baseline.clone());
+        let current = self.load(
+            wanted.run.clone().or_else(|| self.project.newest_with_profile()),
+            &wanted,
+            baseline,
+        )?;
         (*choice, *lock(&self.current)) = (wanted, Some(current));
         Ok(())
     }
 
-    fn load(&self, run: Option<String>, choice: &SelectParams) -> Result<Current> {
+    fn load(
+        &self,
+        run: Option<String>,
+        choice: &SelectParams,
+        baseline: Option<Arc<Loaded>>,
+    ) -> Result<Current> {
         let Some(id) = &run else { return Ok(Current::default()) };
         let shown = lock(&self.current)
             .as_ref()
@@ -98,9 +126,16 @@ impl OpenProject {
             None => Arc::new(Loaded::run(&self.project, id)?),
         };
         let (metric, rank, thread) = (choice.metric.as_deref(), choice.rank, choice.thread);
-        let showing = Showing::chosen(loaded, Choice { metric, rank, thread, is_coarse: false })?;
+        let range = choice.range.as_ref().map(|range| (range.start, range.end));
+        let mut showing =
+            Showing::chosen(loaded, Choice { metric, rank, thread, range, is_coarse: false })?;
+        if let Some(baseline) = baseline.clone().filter(|baseline| baseline.run_id() != Some(id))
+            && let Err(error) = showing.compare_with(baseline)
+        {
+            showing.warn(error.to_string());
+        }
         let view = View { showing, root: self.project.root().to_owned(), edits: DashMap::new() };
-        Ok(Current { run, view: Some(Arc::new(view)), error: None })
+        Ok(Current { run, view: Some(Arc::new(view)), baseline, error: None })
     }
 }
 

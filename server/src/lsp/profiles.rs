@@ -3,12 +3,15 @@
 use std::sync::Arc;
 
 use heatline_protocol::lsp::{
-    FileCost, FileHeat, FileParams, Node, Page, PageParams, Place, ProjectParams, SelectParams,
-    Shown,
+    CompareParams, FileCost, FileHeat, FileParams, Node, Page, PageParams, Place, ProjectParams,
+    SelectParams, Shown,
 };
 use heatline_protocol::make;
 use heatline_protocol::report::{Row, View as Kind};
-use heatline_protocol::viewer::{ExportParams, Flame, FlameParams, LocateParams, Ranks};
+use heatline_protocol::viewer::{
+    ExportParams, Flame, FlameParams, LocateParams, Ranks, Scaling, ScalingParams, Timeline,
+    TimelineParams,
+};
 use heatline_runs::{Error, Result};
 
 use super::open_project::View;
@@ -25,15 +28,29 @@ impl Server {
         self.profile(make!(ProjectParams { project }))
     }
 
+    pub(super) fn compare(&self, params: CompareParams) -> Result<Shown> {
+        let open = self.project(params.project.as_deref())?;
+        open.compare(params.baseline.as_deref())?;
+        self.profile_changed(&open);
+        self.profile(make!(ProjectParams { project: params.project }))
+    }
+
     pub(super) fn profile(&self, params: ProjectParams) -> Result<Shown> {
         let current = self.project(params.project.as_deref())?.current();
-        let Some(view) = current.view else { return Ok(make!(Shown { error: current.error })) };
+        let baseline = current.baseline.and_then(|baseline| baseline.run_id().map(str::to_owned));
+        let Some(view) = current.view else {
+            return Ok(make!(Shown { error: current.error, baseline }));
+        };
         let files = view
             .showing
             .files()
             .into_iter()
             .map(|(file, own)| make!(FileCost { uri: uri_of(&view.path(file)), own }));
-        Ok(make!(Shown { summary: Some(view.showing.summary().clone()), files: files.collect() }))
+        Ok(make!(Shown {
+            summary: Some(view.showing.summary().clone()),
+            files: files.collect(),
+            baseline
+        }))
     }
 
     /// The profile of a file's project, and the file's name in it.
@@ -51,7 +68,7 @@ impl Server {
             view.showing.has_file(&file).then(|| view.edits(&self.documents, &file)).flatten();
         let (mut lines, mut functions) =
             edits.as_ref().map(|edits| view.showing.heat(&file, edits)).unwrap_or_default();
-        labels::add(&mut lines, &mut functions, view.showing.summary());
+        labels::add(&mut lines, &mut functions, &view.showing);
         for heat in lines
             .iter_mut()
             .filter(|heat| heat.label.is_some() && params.with_details == Some(true))
@@ -126,6 +143,22 @@ impl Server {
     pub(super) fn ranks(&self, params: ProjectParams) -> Result<Ranks> {
         let view = self.project(params.project.as_deref())?.current().view;
         Ok(view.map(|view| view.showing.ranks()).unwrap_or_default())
+    }
+
+    pub(super) fn timeline(&self, params: TimelineParams) -> Result<Timeline> {
+        let view = self.project(params.project.as_deref())?.current().view;
+        view.map_or_else(|| Ok(Timeline::default()), |view| view.showing.timeline(&params))
+    }
+
+    pub(super) fn scaling(&self, params: ScalingParams) -> Result<Scaling> {
+        let open = self.project(params.project.as_deref())?;
+        let Some(view) = open.current().view else { return Ok(Scaling::default()) };
+        let series = view.showing.loaded.series(params.runs.as_deref())?;
+        heatline_runs::scaling(
+            series,
+            Some(&view.showing.summary().metric.name),
+            params.weak == Some(true),
+        )
     }
 
     pub(super) fn locate(&self, params: LocateParams) -> Result<Option<Place>> {

@@ -1,9 +1,14 @@
 //! A profile as a file, in each format that `export` offers.
 
 use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use heatline_runs::{Choice, Error, LineMap, Result, Showing};
+use heatline_protocol::make;
+use heatline_protocol::report::View;
+use heatline_protocol::viewer::TimelineParams;
+use heatline_runs::{Choice, Error, LineMap, Result, Showing, scaling};
 use serde_json::{Value, json};
 
 /// Beside what was asked for, a page holds this many other metrics and single ranks, as far as they fit.
@@ -11,20 +16,44 @@ const MOST_METRICS: usize = 12;
 const MOST_RANKS: u32 = 16;
 const MOST_BYTES_MORE: usize = 4 << 20;
 
+/// A page's timeline has this many steps at most, in this many lanes.
+const MOST_STEPS: u32 = 200_000;
+const MOST_LANES: u32 = 256;
+const MOST_CHANGES: usize = 100;
+
+pub(crate) const FORMATS: [&str; 6] =
+    ["html", "pprof", "speedscope", "folded", "perfetto", "filter"];
+
 /// Returns a few words on what the file holds.
 pub(crate) fn export(showing: &Showing, format: &str, path: &Path) -> Result<&'static str> {
-    let (text, content) = match format.to_lowercase().as_str() {
-        "html" => (page(showing)?, "with the project's sources inside"),
-        "filter" => (showing.loaded.filter()?.to_owned(), "the functions too short to measure"),
-        _ => {
+    let write = |content: &dyn Fn(&mut dyn Write) -> std::io::Result<()>| {
+        let written = File::create(path)
+            .map(BufWriter::new)
+            .and_then(|mut file| content(&mut file).and_then(|()| file.flush()));
+        written.map_err(|cause| Error::Io { action: format!("write {}", path.display()), cause })
+    };
+    let text = |text: &str| write(&|file| file.write_all(text.as_bytes()));
+    let format = format.to_lowercase();
+    let (written, content) = match &*format {
+        "html" => (text(&page(showing)?), "with the project's sources inside"),
+        "filter" => (text(showing.loaded.filter()?), "the functions too short to measure"),
+        _ if !FORMATS.contains(&&*format) => {
             return Err(Error::Usage(format!(
-                "there is no format {format:?}; choose html or filter"
+                "there is no format {format:?}; choose one of {}",
+                FORMATS.join(", ")
             )));
         }
+        _ if showing.summary().metric.combine.is_some() => {
+            return Err(Error::Usage(format!(
+                "{format} adds values up, which a minimum or maximum does not allow; choose another metric"
+            )));
+        }
+        "pprof" => (write(&|file| showing.write_pprof(file)), "for pprof"),
+        "speedscope" => (write(&|file| showing.write_speedscope(file)), "for speedscope"),
+        "folded" => (write(&|file| showing.write_folded(file)), "as folded stacks"),
+        _ => (write(&|file| showing.write_perfetto(file)), "for Perfetto"),
     };
-    std::fs::write(path, text)
-        .map_err(|cause| Error::Io { action: format!("write {}", path.display()), cause })?;
-    Ok(content)
+    written.map(|()| content)
 }
 
 /// The page with a profile and the project's sources inside. It needs no network and no server.
@@ -39,7 +68,12 @@ fn page(showing: &Showing) -> Result<String> {
     let scope = |showing: &Showing| -> Result<Value> {
         let heat = |(file, text): &(&str, String)| json!({ "file": file, "lines": showing.heat(file, &LineMap::new(text, text)).0 });
         let heat: Vec<Value> = sources.iter().map(heat).collect();
-        Ok(json!({ "flame": showing.flame(None, None)?, "ranks": showing.ranks(), "heat": heat }))
+        let [lines, functions] = [View::LineChanges, View::FunctionChanges]
+            .map(|view| showing.page(view, 0, MOST_CHANGES).0);
+        let changes = json!({ "line-changes": lines, "function-changes": functions });
+        Ok(
+            json!({ "flame": showing.flame(None, None)?, "ranks": showing.ranks(), "heat": heat, "changes": changes }),
+        )
     };
     let mut scopes = vec![scope(showing)?];
     let most = MOST_BYTES_MORE / scopes[0].to_string().len();
@@ -49,6 +83,7 @@ fn page(showing: &Showing) -> Result<String> {
         metric: Some(&summary.metric.name),
         rank: summary.rank,
         thread: summary.thread,
+        range: summary.range.as_ref().map(|range| (range.start, range.end)),
         is_coarse: false,
     };
     let metrics =
@@ -59,11 +94,34 @@ fn page(showing: &Showing) -> Result<String> {
         ranks.iter().filter(|_| has_few_ranks).map(|member| Choice { rank: member.rank, ..shown });
     for choice in ranks.chain(metrics).take(most) {
         // Another metric may lack the rank, or be damaged.
-        if let Ok(other) = Showing::chosen(showing.loaded.clone(), choice) {
+        if let Ok(mut other) = Showing::chosen(showing.loaded.clone(), choice) {
+            if let Some(Err(error)) =
+                showing.baseline().map(|baseline| other.compare_with(baseline.clone()))
+            {
+                other.warn(error.to_string());
+            }
             scopes.push(scope(&other)?);
         }
     }
     let sources: Vec<Value> =
         sources.iter().map(|(file, text)| json!({ "file": file, "text": text })).collect();
-    Ok(super::with_data(&json!({ "scopes": scopes, "sources": sources })))
+    let timeline = |pixels| {
+        showing
+            .timeline(&make!(TimelineParams {
+                range: summary.range.clone(),
+                pixels: Some(pixels),
+                rows: Some(MOST_LANES)
+            }))
+            .ok()
+    };
+    // A lane that is sent whole has up to two steps a pixel.
+    let timeline =
+        timeline(1).and_then(|coarse| timeline(MOST_STEPS / 2 / coarse.lanes.len().max(1) as u32));
+    let series = showing.loaded.series(None).unwrap_or_default();
+    let [strong, weak] = [false, true]
+        .map(|is_weak| scaling(series.clone(), Some(&summary.metric.name), is_weak).ok());
+    let scaling = strong.map(|strong| json!({ "strong": strong, "weak": weak }));
+    Ok(super::with_data(
+        &json!({ "scopes": scopes, "sources": sources, "timeline": timeline, "scaling": scaling }),
+    ))
 }

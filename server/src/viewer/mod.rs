@@ -4,7 +4,7 @@ mod export;
 
 use serde_json::Value;
 
-pub(crate) use export::export;
+pub(crate) use export::{FORMATS, export};
 
 const SCRIPTS: &[&str] = &[
     include_str!("../../viewer/figures.js"),

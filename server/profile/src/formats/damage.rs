@@ -61,6 +61,10 @@ fn query(reading: Reading) {
         };
         assert!(analysis.total().is_finite());
         analysis.bands(4, 4);
+        analysis.stacks(|_, _| {});
+        for lane in profile.trace.iter().flat_map(|trace| &trace.lanes) {
+            analysis.contexts().steps(lane, (0.0, 1.0), 20);
+        }
         for direction in [Direction::TopDown, Direction::BottomUp] {
             analysis.roots(direction).iter().take(3).for_each(|root| drop(analysis.children(root)));
         }

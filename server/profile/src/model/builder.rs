@@ -27,6 +27,10 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         })
     }
 
+    pub(crate) fn find(&self, item: &T) -> Option<u32> {
+        self.indices.get(item).copied()
+    }
+
     /// A new index, even where an equal item has one.
     pub(crate) fn add_apart(&mut self, item: T) -> u32 {
         self.items.push(item);
@@ -81,6 +85,7 @@ impl Builder {
         Profile {
             format,
             events: Vec::new(),
+            trace: None,
             has_recorded_files: !self.files.items.is_empty(),
             files: self.files.items,
             functions: self.functions.items,

@@ -6,10 +6,13 @@
 
 mod builder;
 mod series;
+mod trace;
 
 pub(crate) use builder::{Builder, Interner};
 pub use series::{Combine, Metric};
 pub(crate) use series::{Series, Values};
+pub use trace::{Lane, Message, Trace};
+pub(crate) use trace::{MessageEnd, Recorder};
 
 pub type FileId = u32;
 pub type FunctionId = u32;
@@ -112,6 +115,7 @@ pub struct Event {
 pub struct Profile {
     pub format: &'static str,
     pub events: Vec<Event>,
+    pub trace: Option<Trace>,
     pub(crate) files: Vec<String>,
     pub(crate) has_recorded_files: bool,
     pub(crate) functions: Vec<Function>,

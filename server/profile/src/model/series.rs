@@ -24,7 +24,7 @@ impl Combine {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Metric {
     pub name: String,
     /// `s`, `B`, or nothing for a count.
@@ -38,11 +38,18 @@ pub struct Metric {
     pub finer: bool,
     /// The file defines it but holds no values, so it is zero throughout.
     pub empty: bool,
+    /// Of a sampled metric: what one sample stands for.
+    pub period: Option<f64>,
 }
 
 impl Metric {
     pub(crate) fn seconds(name: impl Into<String>) -> Self {
         Self { name: name.into(), unit: "s", ..Self::default() }
+    }
+
+    /// How far apart two measurements of these sizes lie by the chance of sampling, 19 times in 20.
+    pub fn noise(&self, one: f64, other: f64) -> f64 {
+        2.0 * (self.period.unwrap_or(0.0) * (one.abs() + other.abs())).sqrt()
     }
 
     pub(crate) fn count(name: impl Into<String>) -> Self {

@@ -20,6 +20,15 @@ pub enum Activity {
 }
 
 impl Activity {
+    pub(super) fn of(origin: Origin, is_own: bool) -> Self {
+        match origin {
+            Origin::Mpi => Self::Mpi,
+            Origin::OpenMp => Self::OpenMp,
+            _ if is_own => Self::Own,
+            _ => Self::Other,
+        }
+    }
+
     /// Time in MPI and in OpenMP's runtime is mostly waiting for the work of others.
     pub fn is_work(self) -> bool {
         matches!(self, Self::Own | Self::Other)
@@ -38,6 +47,7 @@ pub(super) struct Account {
 
 pub(super) struct Keys {
     pub lines: Vec<LineKey>,
+    pub file_in_project: Vec<bool>,
     pub line_in_project: Vec<bool>,
     pub spot_line: Vec<u32>,
     pub spot_in_project: Vec<bool>,
@@ -86,6 +96,7 @@ impl Keys {
         let (spot_in_project, call_in_project) = (inside(&spot_line), inside(&call_line));
         let mut keys = Self {
             lines: lines.items,
+            file_in_project: in_project.to_vec(),
             line_in_project,
             spot_line,
             spot_in_project,
@@ -104,13 +115,10 @@ impl Keys {
             let is_inside = self.line_in_project[line as usize];
             let has_no_source = function.file.is_none()
                 && matches!(self.lines[line as usize], LineKey::Function(_));
-            let activity = match function.origin {
-                Origin::Mpi => Activity::Mpi,
-                Origin::OpenMp => Activity::OpenMp,
-                _ if is_inside => Activity::Own,
-                Origin::Program if has_no_source => Activity::Own,
-                _ => Activity::Other,
-            };
+            let activity = Activity::of(
+                function.origin,
+                is_inside || has_no_source && function.origin == Origin::Program,
+            );
             let entry = match (way.entry, activity) {
                 _ if is_inside && !has_no_source => (id, activity),
                 (Some((entry, waits)), _) if !waits.is_work() => (entry, waits),

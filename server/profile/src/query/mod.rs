@@ -7,8 +7,10 @@ mod members;
 mod ranks;
 mod rows;
 mod spread;
+mod stacks;
 #[cfg(test)]
 mod tests;
+mod timeline;
 mod tree;
 
 use std::sync::Arc;
@@ -23,6 +25,8 @@ use members::{Found, Passes};
 pub use ranks::{Band, Split};
 pub use rows::{FunctionRow, LineRow, Link};
 pub use spread::{Member, Spread};
+pub use stacks::Frame;
+pub use timeline::{Context, Contexts, Steps, messages};
 pub use tree::{Direction, TreeNode};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -43,12 +47,16 @@ pub struct Scope {
     pub rank: Option<u32>,
     /// With no rank: this thread of every rank.
     pub thread: Option<u32>,
+    /// Seconds on the timeline, for a metric that is on it.
+    pub range: Option<(f64, f64)>,
 }
 
 /// A profile's costs in one scope.
 pub struct Analysis {
     profile: Arc<Profile>,
     scope: Scope,
+    /// The values of a range, in place of the metric's own.
+    ranged: Option<Vec<Values>>,
     graph: Graph,
     keys: Keys,
     flow: Flow,
@@ -70,10 +78,18 @@ impl Analysis {
     /// `in_project` is indexed by file. A rank or thread that does not exist has no costs.
     pub fn new(profile: Arc<Profile>, in_project: &[bool], scope: Scope) -> Result<Self, Error> {
         let series = &profile.series[scope.metric];
-        let metric = &series.metric;
+        let ranged = scope.range.zip(profile.trace.as_ref());
+        let ranged = ranged.map(|(range, trace)| {
+            trace.values(&series.metric.name, range, &profile.spots, &profile.calls)
+        });
+        let metric = &Metric {
+            estimated: series.metric.estimated && ranged.is_none(),
+            ..series.metric.clone()
+        };
         let all = series.values().map_err(|problem| {
             Error::Input(format!("cannot read the metric {}: {problem}", metric.name))
         })?;
+        let all = ranged.as_deref().unwrap_or(all);
         let threads = within(all, scope);
         // All threads decide where cycles are opened, so that they add up to the whole.
         let weights = call_weights(&profile, &all.iter().collect::<Vec<_>>());
@@ -96,6 +112,7 @@ impl Analysis {
             },
             profile: profile.clone(),
             scope,
+            ranged: None,
             graph,
             keys,
             flow,
@@ -107,7 +124,7 @@ impl Analysis {
         };
         analysis.list_functions(&functions, &threads);
         analysis.list_lines(&lines, &work);
-        Ok(analysis)
+        Ok(Self { ranged, ..analysis })
     }
 
     pub fn profile(&self) -> &Arc<Profile> {
@@ -116,6 +133,10 @@ impl Analysis {
 
     pub fn metric(&self) -> &Metric {
         &self.profile.series[self.scope.metric].metric
+    }
+
+    pub fn is_estimated(&self) -> bool {
+        self.metric().estimated && self.scope.range.is_none()
     }
 
     /// Of a metric that is no sum, the largest function's value.
@@ -132,7 +153,8 @@ impl Analysis {
     }
 
     fn threads(&self, scope: Scope) -> Vec<&Values> {
-        within(self.profile.series[scope.metric].values().unwrap_or_default(), scope)
+        let whole = || self.profile.series[scope.metric].values().unwrap_or_default();
+        within(self.ranged.as_deref().unwrap_or_else(whole), scope)
     }
 }
 

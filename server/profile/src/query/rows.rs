@@ -17,6 +17,8 @@ pub struct LineRow {
     pub spread: Option<Spread>,
     /// Of `own`, without what it spends in MPI and OpenMP.
     pub work: Option<Spread>,
+    /// The part of `own` that is spent in MPI and OpenMP.
+    pub waiting: f64,
 }
 
 #[derive(Clone, Debug)]
@@ -183,6 +185,10 @@ impl Analysis {
         let spots = Lists::new(keys.lines.len(), keys.spot_line.iter().copied().zip(0..));
         let calls = Lists::new(keys.lines.len(), keys.call_line.iter().copied().zip(0..));
         let mut nesting = Nesting::new(self);
+        let mut waiting = vec![0.0; keys.lines.len()];
+        for (account, cost) in keys.accounts.iter().zip(&self.flow.spot_self) {
+            waiting[account.line as usize] += if account.activity.is_work() { 0.0 } else { *cost };
+        }
         let mut rows = Vec::new();
         let mut parts: Vec<(NodeId, f64)> = Vec::new();
         for (line, key) in (0..).zip(&keys.lines) {
@@ -231,6 +237,7 @@ impl Analysis {
                 },
                 spread: spreads.get(line as usize),
                 work: work.get(line as usize),
+                waiting: waiting[line as usize],
             });
         }
         rows.sort_by(|a, b| {

@@ -226,7 +226,7 @@ impl Analysis {
         let call = &self.profile.calls[index as usize];
         self.counts[index as usize] > 0
             || self.flow.call_total[index as usize] != 0.0
-            || !self.metric().estimated && self.flow.node_self[call.callee as usize] != 0.0
+            || !self.is_estimated() && self.flow.node_self[call.callee as usize] != 0.0
             || call.inlined
                 && self.graph.outgoing.of(call.callee).iter().any(|inner| self.leads_on(*inner))
     }

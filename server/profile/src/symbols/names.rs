@@ -28,7 +28,8 @@ pub(crate) fn is_split_off(symbol: &str) -> bool {
 pub(crate) fn demangle(symbol: &str) -> Option<String> {
     let symbol = origin(symbol);
     if symbol.starts_with("_Z") || symbol.starts_with("__Z") {
-        return cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok();
+        let name = cpp_demangle::Symbol::new(symbol).ok()?.demangle().ok()?;
+        return Some(name.replace("[abi:cxx11]", ""));
     }
     let gnu = || symbol.strip_prefix("__")?.split_once("_MOD_");
     let intel = || symbol.strip_suffix('_')?.split_once("_mp_");

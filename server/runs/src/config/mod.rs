@@ -178,7 +178,30 @@ impl Configuration {
             Some(_) => Error::Usage(problem),
             None => error_at("target", problem),
         })?;
-        Ok(Plan { name: name.to_owned(), target_name, target: target.clone(), launch })
+        Ok(Plan {
+            name: name.to_owned(),
+            target_name,
+            target: target.clone(),
+            launch,
+            series: None,
+        })
+    }
+
+    /// A plan for each number of ranks; with none, the one plan.
+    pub fn series(
+        &self,
+        name: Option<&str>,
+        overrides: &Launch,
+        ranks: &[u32],
+    ) -> Result<Vec<Plan>> {
+        let ranks =
+            ranks.iter().copied().map(Some).chain(ranks.is_empty().then_some(overrides.ranks));
+        let plan = |ranks| {
+            let mut overrides = overrides.clone();
+            overrides.ranks = ranks;
+            self.plan(name, &overrides)
+        };
+        ranks.map(plan).collect()
     }
 
     /// Appends a launch, and its target if that is new, to `heatline.toml`.

@@ -5,6 +5,7 @@ use std::path::Path;
 use heatline_cluster::schedulers::{self, Resources};
 use heatline_cluster::ssh::{Destination, Transport, expand_home};
 use heatline_protocol::config::{Launch, Lines, Target};
+use heatline_protocol::run::{Run, State};
 
 use crate::profilers::{self, Recipe};
 use crate::text::slug;
@@ -16,9 +17,37 @@ pub struct Plan {
     pub(crate) target_name: String,
     pub(crate) launch: Launch,
     pub(crate) target: Target,
+    /// The first run of a series, whose sources and build this one shares.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) series: Option<String>,
 }
 
 impl Plan {
+    /// As the next of a series. `None` if a run of it has failed or was cancelled before it began.
+    pub fn after(&self, earlier: &[Run]) -> Option<Self> {
+        let ends_it = |run: &Run| {
+            run.state == State::Cancelled || run.state == State::Failed && run.exit_code.is_none()
+        };
+        let series = earlier.first().map(|first| first.id.clone());
+        (!earlier.iter().any(ends_it)).then(|| Self { series, ..self.clone() })
+    }
+
+    /// Whether the two may differ only in their resources.
+    pub(crate) fn does_the_work_of(&self, other: &Self) -> bool {
+        let work = |plan: &Self| {
+            let launch = plan.launch.clone();
+            (
+                plan.tree_name(),
+                plan.recipe().name(),
+                plan.target_name.clone(),
+                launch.program,
+                launch.args,
+                launch.stdin,
+            )
+        };
+        work(self) == work(other)
+    }
+
     pub(crate) fn recipe(&self) -> &'static dyn Recipe {
         profilers::named(self.launch.profiler.as_deref())
     }

@@ -235,6 +235,10 @@ impl Driver<'_> {
             libraries: &read("libraries"),
         };
         let (verdict, from_script) = (evidence.judge(), read("warnings"));
+        if fetched.join("remarks").metadata().is_ok_and(|remarks| remarks.len() > 0) {
+            std::fs::rename(fetched.join("remarks"), self.folder.remarks())
+                .map_err(Error::io("store", &fetched))?;
+        }
         std::fs::remove_dir_all(&fetched).map_err(Error::io("remove", &fetched))?;
         let warnings = verdict
             .map_err(|problem| Error::Failed(format!("{problem}. Nothing was submitted")))?;

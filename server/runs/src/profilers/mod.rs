@@ -65,6 +65,11 @@ pub(crate) trait Recipe: Sync {
         Vec::new()
     }
 
+    /// Whether the program is compiled as usual and profiled by line, so that remarks on its loops apply.
+    fn keeps_remarks(&self, _launch: &Launch) -> bool {
+        self.records()
+    }
+
     /// Appended to every compile and link.
     fn flags(&self) -> &'static [&'static str] {
         &["-g"]

@@ -34,6 +34,10 @@ pub(super) fn rebuild_with(file: Option<&str>) -> String {
 }
 
 impl Tool {
+    fn traces(&self, launch: &Launch) -> bool {
+        options(launch).trace == Some(true) || self.analyser(launch).is_some()
+    }
+
     /// Scalasca's trace analyser, where a trace is wanted.
     fn analyser(&self, launch: &Launch) -> Option<&'static str> {
         let mode = launch.scalasca.as_ref().and_then(|options| options.mode.as_ref());
@@ -68,6 +72,10 @@ impl Recipe for Tool {
         [Some("scorep"), square, self.analyser(launch)].into_iter().flatten().collect()
     }
 
+    fn keeps_remarks(&self, _: &Launch) -> bool {
+        false
+    }
+
     fn compile(&self, launch: &Launch) -> String {
         let ScorepOptions { options, filter, .. } = options(launch);
         let options: String = options.iter().flatten().map(|option| quote(option) + " ").collect();
@@ -86,8 +94,8 @@ impl Recipe for Tool {
         let Some(filter) = options(launch).filter else {
             let warning = "a trace without a `filter` can fill the disk. A summary run offers one where it is needed";
             let warn = self
-                .analyser(launch)
-                .map(|_| format!("echo '{warning}' >>\"$hl_run/check/warnings\""));
+                .traces(launch)
+                .then(|| format!("echo '{warning}' >>\"$hl_run/check/warnings\""));
             return warn.unwrap_or_default();
         };
         require_file("filter", Some(&filter))
@@ -96,7 +104,7 @@ impl Recipe for Tool {
     }
 
     fn before_rank(&self, launch: &Launch) -> String {
-        let (options, traces) = (options(launch), self.analyser(launch).is_some());
+        let (options, traces) = (options(launch), self.traces(launch));
         let mut lines = format!(
             "export SCOREP_EXPERIMENT_DIRECTORY=$hl_run/scorep_run SCOREP_ENABLE_PROFILING=true SCOREP_ENABLE_TRACING={traces}\n"
         );
@@ -120,7 +128,7 @@ impl Recipe for Tool {
         lines
     }
 
-    /// The trace stays on the target. The plain profile is kept first, in case the analysis fails.
+    /// A trace comes home only if it was asked for. The plain profile is kept first, in case the analysis fails.
     fn after_ranks(&self, launch: &Launch, launcher: &str) -> String {
         let keep = "cp \"$hl_run\"/scorep_run/*.cubex \"$hl_run/profile\" 2>/dev/null\n";
         let mut lines = keep.to_owned();
@@ -132,6 +140,10 @@ impl Recipe for Tool {
         if self.is_scalasca {
             lines += "[[ -f $hl_run/scorep_run/profile.cubex ]] && (cd \"$hl_run\" && square -s scorep_run >square.log 2>&1)\n";
             lines += keep;
+        }
+        if options(launch).trace == Some(true) {
+            lines +=
+                "mv \"$hl_run\"/scorep_run/traces{,.def,.otf2} \"$hl_run/profile\" 2>/dev/null\n";
         }
         lines
     }
@@ -161,10 +173,9 @@ impl Recipe for Tool {
     }
 
     fn lack(&self, launch: &Launch, reading: &Reading) -> Option<String> {
-        let is_analysed = reading
-            .files
-            .iter()
-            .any(|(name, _)| name.starts_with("trace") || name.starts_with("scout"));
+        let is_analysed = reading.files.iter().any(|(name, _)| {
+            name.ends_with(".cubex") && (name.starts_with("trace") || name.starts_with("scout"))
+        });
         let analyser = self.analyser(launch).filter(|_| !is_analysed)?;
         Some(format!(
             "there are no wait states, since {analyser} failed or ran out of time; `heatline logs` tells"

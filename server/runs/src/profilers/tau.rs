@@ -60,6 +60,10 @@ impl Recipe for Tau {
         vec![if options(launch).1 == Mode::Sampling { "tau_exec" } else { "tau_cc.sh" }]
     }
 
+    fn keeps_remarks(&self, launch: &Launch) -> bool {
+        options(launch).1 == Mode::Sampling
+    }
+
     fn compile(&self, launch: &Launch) -> String {
         let (options, mode) = options(launch);
         let not_pie = "# TAU finds no names or lines in a PIE. Only GCC and Clang make one unasked.\n\
@@ -118,6 +122,9 @@ impl Recipe for Tau {
         lines += &export("TAU_CALLPATH_DEPTH", options.depth.filter(|depth| *depth > 0), "100");
         lines += &export("TAU_METRICS", options.metrics.map(|metrics| metrics.join(",")), "");
         lines += &export("TAU_THROTTLE", options.throttle.map(u8::from), "");
+        if options.trace == Some(true) {
+            lines += "export TAU_TRACE=1 TRACEDIR=$hl_run/profile TAU_TRACE_FORMAT=tau TAU_SYNCHRONIZE_CLOCKS=1\n";
+        }
         if mode == Mode::Sampling || options.samples == Some(true) {
             lines += "export TAU_SAMPLING=1\n";
             lines += &export(

@@ -37,7 +37,7 @@ hl_compilers=(
 # hl_use_shims NAME...: puts a shim first on the PATH for each usual or named compiler that exists.
 hl_use_shims() {
     local shims=$hl_tree/shims name variable value first names=()
-    mkdir -p "$shims/absolute" && : >"$hl_tree/compiles.log" || exit
+    mkdir -p "$shims/absolute" "$hl_tree/remarks" && : >"$hl_tree/compiles.log" && : >"$hl_tree/built-by" || exit
     # Rewriting an unchanged shim would make ccache start afresh.
     if [[ ! -x $hl_tree/shim || $(<"$hl_tree/shim") != "$(<"$hl_run/shim.sh")" ]]; then
         install -m 755 "$hl_run/shim.sh" "$hl_tree/shim" || exit
@@ -62,6 +62,15 @@ hl_use_shims() {
         [[ -L $shims/$name ]] || ln -s ../shim "$shims/$name" || exit
     done
     PATH=$shims:$PATH
+}
+
+# hl_mark_built [FIRST]: notes which run, or which series, the tree was built for.
+hl_mark_built() {
+    echo "${1:-${hl_run##*/}}" >"$hl_tree/built-by"
+}
+
+hl_is_built_by() {
+    [[ -f $hl_tree/built-by && $(<"$hl_tree/built-by") == "$1" ]]
 }
 
 # Copies the tree to the run's own folder, so that later edits and builds cannot change the run.
@@ -122,6 +131,7 @@ hl_freeze_libraries() {
 
 # Leaves what the shims saw: of this build, and of all that made the tree's objects.
 hl_keep_logs() {
+    find "$hl_tree/remarks" -name '*.txt' -exec cat {} + >"$hl_run/check/remarks"
     cp "$hl_tree/compiles.log" "$hl_run/check/compiles" &&
         touch "$hl_tree/compiles.all" &&
         LC_ALL=C sort -zu "$hl_tree"/compiles.{all,log} -o "$hl_tree/compiles.all"

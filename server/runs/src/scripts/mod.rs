@@ -47,13 +47,25 @@ pub(crate) fn build_script(plan: &Plan) -> String {
     }
     script.line(plan.recipe().before_build(launch).trim_end());
     if let Some(build) = &launch.build {
+        if let Some(first) = &plan.series {
+            script.line("# The series is built once, unless another run has used the tree since.");
+            script.line(format!("hl_is_built_by {} || {{", quote(first)));
+        }
         script.line("(");
+        if plan.recipe().keeps_remarks(launch) {
+            script.line("export HEATLINE_REMARKS=yes");
+        }
         script.line(format!("hl_use_shims {}", words(launch.compilers.iter().flatten())));
         script.line(
             "cd \"$hl_tree/src\" && mkdir -p \"./$hl_build_dir\" && cd \"./$hl_build_dir\" || exit",
         );
         script.line(format!("eval {}", quote(build)));
         script.line(") || hl_fail \"the build failed with exit status $?:\"");
+        script.line(format!(
+            "hl_mark_built {}",
+            plan.series.as_deref().map(quote).unwrap_or_default()
+        ));
+        script.line(if plan.series.is_some() { "}" } else { "" });
         script.line("hl_keep_logs");
     }
     script.line("hl_freeze");

@@ -57,8 +57,39 @@ for argument in "${flags[@]}"; do [[ $argument == -O* ]] && level=$argument; don
 # CMake and Autoconf run what they build, and learn of the compiler from its output.
 [[ $PWD/ == */CMakeFiles/* || " $* " =~ conftest|CMake[A-Za-z]*Compiler|cmTC_ ]] && is_probe=yes
 
-hl_compile "${kept[@]}" "${flags[@]}"
+# Asks GCC and Clang which loops they vectorise, unless the build asks for such reports itself.
+asking=()
+if [[ $HEATLINE_REMARKS && ! $is_probe && ${#sources[@]} != 0 && ! " $* " =~ \ -f(opt-info|save-optimization|optimization-record) ]]; then
+    read -r remarks _ < <(cksum <<<"$PWD ${sources[*]} $output")
+    remarks=$shims/../remarks/$remarks
+    case $("$real" --version 2>&1) in
+    *nvcc* | *HIP* | *'clang version '[0-8].*) ;;
+    *'Free Software Foundation'*) asking=("-fopt-info-vec-optimized-missed=$remarks") ;;
+    *'clang version '*)
+        asking=(-fsave-optimization-record -foptimization-record-passes=loop-vectorize)
+        # Each source would overwrite the one file.
+        ((${#sources[@]} > 1)) || asking+=("-foptimization-record-file=$remarks")
+        ;;
+    esac
+    # GCC takes an = for the end of its options.
+    [[ $remarks != *=* ]] || asking=()
+fi
+
+hl_compile "${kept[@]}" "${asking[@]}" "${flags[@]}"
 status=$?
+if ((${#asking[@]})); then
+    records=("$remarks")
+    ((${#asking[@]} != 2)) || for source in "${sources[@]##*/}"; do records+=(./{,*-}"${source%.*}.opt.yaml"); done
+    {
+        echo "# $PWD"
+        if ((${#asking[@]} > 1)); then
+            cat "${records[@]}"
+        else
+            grep -aE -A1 "(couldn't vectorize loop|loop vectorized)" "$remarks" | grep -av '^/usr/'
+        fi
+    } >"$remarks.txt" 2>/dev/null
+    rm -f "${records[@]}"
+fi
 ((${#sources[@]})) || sources=('')
 for source in "${sources[@]}"; do
     printf '%s\37%s\37%s\37%s\37%s\0' $status "$PWD" "$source" "$output" "$level" >>"$shims/../compiles.log"

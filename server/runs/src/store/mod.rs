@@ -166,6 +166,11 @@ impl RunFolder {
         self.path.join("raw")
     }
 
+    /// What the compilers said of loops.
+    pub(crate) fn remarks(&self) -> PathBuf {
+        self.path.join("remarks.txt")
+    }
+
     pub(crate) fn executable(&self) -> PathBuf {
         self.path.join("executable")
     }

@@ -18,11 +18,19 @@ pub(crate) struct Snapshot {
     pub files: BTreeMap<String, Blob>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Blob {
     hash: String,
     pub size: u64,
     executable: bool,
+}
+
+impl Snapshot {
+    /// The numbers of ranks and threads may have been changed in the configuration.
+    pub(crate) fn has_the_code_of(&self, other: &Self) -> bool {
+        let is_code = |(name, _): &(&String, &Blob)| *name != crate::CONFIG_FILE;
+        self.files.iter().filter(is_code).eq(other.files.iter().filter(is_code))
+    }
 }
 
 impl Store {

@@ -1,4 +1,4 @@
-//! Which metric, rank and thread are shown.
+//! Which metric, rank, thread and stretch of time are shown.
 
 use heatline_profile::{Analysis, Profile, Scope};
 
@@ -10,6 +10,8 @@ pub struct Choice<'a> {
     pub metric: Option<&'a str>,
     pub rank: Option<u32>,
     pub thread: Option<u32>,
+    /// Seconds on the timeline.
+    pub range: Option<(f64, f64)>,
     /// With no metric named, take the profile's first even where another has source lines.
     pub is_coarse: bool,
 }
@@ -17,7 +19,10 @@ pub struct Choice<'a> {
 impl Choice<'_> {
     pub(super) fn scope(&self, profile: &Profile) -> Result<Scope> {
         let names = || profile.metrics().map(|metric| metric.name.as_str());
+        let lanes = || profile.trace.iter().flat_map(|trace| &trace.lanes);
+        let is_timed = |name: &str| lanes().any(|lane| lane.metric == name);
         let metric = match self.metric {
+            None if self.range.is_some() => names().position(is_timed).unwrap_or(0),
             None => {
                 profile.metrics().position(|metric| metric.finer && !self.is_coarse).unwrap_or(0)
             }
@@ -33,7 +38,15 @@ impl Choice<'_> {
                     ))
                 })?,
         };
-        Ok(Scope { metric, rank: self.rank, thread: self.thread })
+        let range = self.range.map(|range| within_timeline(profile, range)).transpose()?;
+        let name = names().nth(metric).unwrap_or_default();
+        if range.is_some() && !is_timed(name) {
+            return Err(Error::Usage(format!(
+                "{name} is not on the timeline, so no stretch of it can be shown; choose {}",
+                some_of(names().filter(|name| is_timed(name)))
+            )));
+        }
+        Ok(Scope { metric, rank: self.rank, thread: self.thread, range })
     }
 
     /// The number of ranks, and the most threads that one has.
@@ -62,4 +75,18 @@ impl Choice<'_> {
         };
         Err(Error::Usage(format!("this profile has no {lack}")))
     }
+}
+
+pub(super) const NO_TIMELINE: &str = "this profile has no timeline. perf, nvprof and nsys record one, and so do tau and scorep with trace = true";
+
+/// The part of a range that lies on the timeline.
+pub(super) fn within_timeline(profile: &Profile, (start, end): (f64, f64)) -> Result<(f64, f64)> {
+    let duration =
+        profile.trace.as_ref().ok_or_else(|| Error::Usage(NO_TIMELINE.to_owned()))?.duration;
+    let (start, end) = (start.clamp(0.0, duration), end.clamp(0.0, duration));
+    (start < end).then_some((start, end)).ok_or_else(|| {
+        Error::Usage(format!(
+            "that stretch of time is empty; the timeline runs from 0 to {duration:.6} s"
+        ))
+    })
 }

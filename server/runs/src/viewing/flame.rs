@@ -8,6 +8,7 @@ use heatline_protocol::report::View;
 use heatline_protocol::viewer::{Flame, FlameFunction};
 
 use super::Showing;
+use super::changes::Comparison;
 use super::showing::tidy;
 use crate::Result;
 
@@ -28,12 +29,42 @@ impl Showing {
         let mut thinnest =
             whole / pixels.map_or(1e9, |pixels| BOXES_A_PIXEL * f64::from(pixels.max(1)));
         loop {
-            if let Some(flame) = Boxes::new(self).fill(&path, thinnest) {
+            if let Some(mut flame) = Boxes::new(self).fill(&path, thinnest) {
+                self.comparison.iter().for_each(|comparison| add_baseline(&mut flame, comparison));
                 return Ok(flame);
             }
             thinnest *= 4.0;
         }
     }
+}
+
+/// Finds each box's path in the baseline, by the names along it.
+fn add_baseline(flame: &mut Flame, comparison: &Comparison) {
+    let Showing { analysis, loaded, .. } = &comparison.baseline;
+    let by_name = |nodes: Vec<TreeNode>| {
+        let mut named: HashMap<&str, Vec<TreeNode>> = HashMap::new();
+        for node in nodes {
+            named.entry(loaded.profile.function_name(node.function)).or_default().push(node);
+        }
+        named
+    };
+    // For each box on the way down, the baseline's nodes below it.
+    let mut below = vec![by_name(analysis.roots(Direction::TopDown))];
+    let mut before = vec![analysis.total()];
+    for (function, depth) in flame.function.iter().zip(&flame.depth).skip(1) {
+        below.truncate(*depth as usize);
+        let (name, siblings) =
+            (&*flame.functions[*function as usize].name, &mut below[*depth as usize - 1]);
+        // Of several with one name, the largest goes with the largest.
+        let same =
+            siblings.get_mut(name).filter(|same| !same.is_empty()).map(|same| same.remove(0));
+        before.push(same.as_ref().map_or(0.0, |node| node.costs.total));
+        below.push(by_name(same.map(|node| analysis.children(&node)).unwrap_or_default()));
+    }
+    let changes =
+        before.iter().zip(&flame.total).map(|(before, now)| comparison.change(*before, *now));
+    (flame.before, flame.is_noise) =
+        Some(changes.map(|change| (change.before, change.is_noise)).unzip()).unzip();
 }
 
 struct Boxes<'a> {

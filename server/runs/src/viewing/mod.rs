@@ -1,13 +1,19 @@
 //! A profile in the project's terms: its files, its text as it now is, and the protocol's rows.
 
+mod changes;
 mod choice;
 mod definitions;
 mod edits;
+mod exports;
 mod flame;
 mod mapping;
+mod matching;
 mod placing;
 mod ranks;
+mod remarks;
+mod scaling;
 mod showing;
+mod timeline;
 mod trees;
 
 use std::collections::BTreeSet;
@@ -25,6 +31,7 @@ use crate::text::some_of;
 use crate::{Error, Project, Result};
 pub use choice::Choice;
 pub use edits::LineMap;
+pub use scaling::scaling;
 pub use showing::{Details, Relative, Showing};
 pub use trees::TreeRow;
 
@@ -41,7 +48,11 @@ pub struct Loaded {
     /// `None` for a profile that is not stored, whose sources are the files as they are.
     snapshot: Option<Snapshot>,
     warnings: Vec<String>,
+    pub is_partial: bool,
     filter: Option<Filter>,
+    /// `None` for a profile that heatline did not make.
+    plan: Option<crate::Plan>,
+    remarks: remarks::Remarks,
 }
 
 impl Loaded {
@@ -70,6 +81,11 @@ impl Loaded {
                 .insert(0, "the profile is partial: it covers only a part of the run".to_owned());
         }
         let sources = record.remote.as_ref().map(|remote| remote.sources().to_string());
+        let remarks = std::fs::read(folder.remarks()).unwrap_or_default();
+        let remarks = remarks::Remarks::parse(
+            &String::from_utf8_lossy(&remarks),
+            sources.as_deref().unwrap_or_default(),
+        );
         let rules = mapping::Rules { sources, path_map: path_map(project, record.plan.as_ref()) };
         let files: Vec<String> = snapshot.files.keys().cloned().collect();
         let (mut paths, mapping_warnings) = rules.map(reading.profile.files(), &files);
@@ -104,6 +120,9 @@ impl Loaded {
             snapshot: Some(snapshot),
             warnings,
             filter: reading.filter,
+            is_partial: reading.partial || record.profile == Completeness::Partial,
+            plan: record.plan,
+            remarks,
         })
     }
 
@@ -127,6 +146,9 @@ impl Loaded {
             snapshot: None,
             warnings,
             filter: reading.filter,
+            is_partial: reading.partial,
+            plan: None,
+            remarks: remarks::Remarks::default(),
         };
 
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();

@@ -27,12 +27,7 @@ impl Showing {
             let place = self.call_site(band.place);
             make!(Band {
                 name: self.loaded.profile.function_name(band.function).to_owned(),
-                activity: match band.activity {
-                    profile::Activity::Own => Activity::Own,
-                    profile::Activity::Mpi => Activity::Mpi,
-                    profile::Activity::OpenMp => Activity::Openmp,
-                    profile::Activity::Other => Activity::Other,
-                },
+                activity: activity(band.activity),
                 line: place.as_ref().map(|place| place.line),
                 file: place.map(|place| place.file),
                 total: tidy(band.total),
@@ -106,8 +101,11 @@ impl Showing {
         let mut uneven: Vec<_> = (self.analysis.lines().iter())
             .filter_map(|line| Some((line, line.work?)))
             .filter(|(_, work)| {
-                let whole = self.analysis.total() / f64::from(work.histogram.iter().sum::<u32>());
-                work.max > UNEVEN * work.mean && work.max - work.mean > WORTH_BALANCING * whole
+                let members = work.histogram.iter().sum();
+                let whole = self.analysis.total() / f64::from(members);
+                work.max > UNEVEN * work.mean
+                    && work.max - work.mean > WORTH_BALANCING * whole
+                    && !self.is_chance(work.max, work.mean, members)
             })
             .map(|(line, work)| (self.line_row(line), work, line.function))
             // Only the project's code can be balanced.
@@ -131,6 +129,15 @@ impl Showing {
         uneven.sort_by(|a, b| b.saving.total_cmp(&a.saving));
         uneven.truncate(MOST_IMBALANCES);
         Some(uneven).filter(|uneven| !uneven.is_empty())
+    }
+}
+
+pub(super) fn activity(activity: profile::Activity) -> Activity {
+    match activity {
+        profile::Activity::Own => Activity::Own,
+        profile::Activity::Mpi => Activity::Mpi,
+        profile::Activity::OpenMp => Activity::Openmp,
+        profile::Activity::Other => Activity::Other,
     }
 }
 

@@ -6,9 +6,10 @@ use std::sync::Arc;
 use heatline_profile::{Analysis, Costs, FileId, FunctionId, FunctionRow, LineRow, Link};
 use heatline_protocol::make;
 use heatline_protocol::report::{
-    CallSite, Combine, Heat, Metric, Precision, Report, Row, Summary, View,
+    CallSite, Combine, Heat, Metric, Precision, Remark, Report, Row, Summary, TimeRange, View,
 };
 
+use super::changes::Comparison;
 use super::ranks::{split, spread_over};
 use super::{Choice, LineMap, Loaded};
 use crate::Result;
@@ -16,7 +17,10 @@ use crate::Result;
 pub struct Showing {
     pub loaded: Arc<Loaded>,
     pub(super) analysis: Analysis,
-    summary: Summary,
+    pub(super) summary: Summary,
+    pub(super) comparison: Option<Box<Comparison>>,
+    /// Of the hot lines that lie in loops.
+    remarks: HashMap<(FileId, u32), Remark>,
     /// For each file as rows name it, the indices of its lines and of its functions.
     by_file: HashMap<String, (Vec<usize>, Vec<usize>)>,
 }
@@ -44,16 +48,13 @@ pub struct Relative {
 }
 
 impl Showing {
-    pub fn new(loaded: Arc<Loaded>, metric: Option<&str>, rank: Option<u32>) -> Result<Self> {
-        Self::chosen(loaded, Choice { metric, rank, ..Choice::default() })
-    }
-
     pub fn chosen(loaded: Arc<Loaded>, choice: Choice) -> Result<Self> {
         let profile = &loaded.profile;
         let nothing_maps = loaded.paths.iter().all(Option::is_none);
         let in_project: Vec<bool> =
             loaded.paths.iter().map(|path| path.is_some() || nothing_maps).collect();
-        let analysis = Analysis::new(profile.clone(), &in_project, choice.scope(profile)?)?;
+        let scope = choice.scope(profile)?;
+        let analysis = Analysis::new(profile.clone(), &in_project, scope)?;
         let (ranks, threads) = choice.check(&analysis)?;
         let listed =
             profile.metrics().filter(|metric| !metric.empty || *metric == analysis.metric());
@@ -73,7 +74,9 @@ impl Showing {
             threads: Some(threads).filter(|threads| *threads > 1),
             thread: choice.thread,
             split: analysis.split().map(split),
-            estimated: analysis.metric().estimated,
+            duration: profile.trace.as_ref().map(|trace| tidy(trace.duration)),
+            range: scope.range.map(|(start, end)| make!(TimeRange { start, end })),
+            estimated: analysis.is_estimated(),
             warnings: loaded
                 .warnings
                 .iter()
@@ -97,9 +100,21 @@ impl Showing {
         let by_file = (0..).zip(by_id).filter(|(file, _)| in_project[*file as usize]);
         let by_file =
             by_file.map(|(file, indices)| (loaded.file_name(file).to_owned(), indices)).collect();
-        let mut showing = Self { loaded, analysis, summary, by_file };
+        let remarks = loaded.remarks_on_hot_lines(&analysis);
+        let mut showing = Self { loaded, analysis, summary, comparison: None, remarks, by_file };
         showing.summary.imbalance = showing.imbalance();
         Ok(showing)
+    }
+
+    /// Whether the chance of sampling could have put the largest of so many this far above their mean.
+    pub fn is_chance(&self, max: f64, mean: f64, members: u32) -> bool {
+        let members = f64::from(members);
+        let variance = self.analysis.metric().period.unwrap_or(0.0) * mean * (1.0 - 1.0 / members);
+        max - mean < (1.0 + (2.0 * members.ln()).sqrt()) * variance.sqrt()
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.summary.warnings.push(warning);
     }
 
     pub fn summary(&self) -> &Summary {
@@ -145,6 +160,9 @@ impl Showing {
             }
             View::Threads => {
                 page(&self.member_rows(self.analysis.threads_of_ranks()), offset, limit, Row::clone)
+            }
+            View::LineChanges | View::FunctionChanges => {
+                page(self.changes(view), offset, limit, Row::clone)
             }
             View::Events => page(&self.event_rows(), offset, limit, Row::clone),
             _ => page(self.analysis.lines(), offset, limit, |row| self.line_row(row)),
@@ -271,17 +289,20 @@ impl Showing {
         if let Some((file, number)) = line.site {
             (row.file, row.line) = (Some(self.loaded.file_name(file).to_owned()), Some(number));
             (row.precision, row.end_line) = (Some(Precision::Line), None);
+            row.remark = self.remarks.get(&(file, number)).cloned();
         }
         row.calls = self.analysis.function(line.function).and_then(|function| function.calls);
         spread_over(&mut row, line.spread);
+        row.change = self.comparison.as_ref().map(|comparison| comparison.of_line(&row));
         row
     }
 
-    fn function_row(&self, function: &FunctionRow) -> Row {
+    pub(super) fn function_row(&self, function: &FunctionRow) -> Row {
         let mut row = self.row(function.function, function.costs);
         (row.calls, row.recursive_calls) = (function.calls, function.recursive_calls);
         spread_over(&mut row, function.spread);
         row.inlined = function.inlined.then_some(true);
+        row.change = self.comparison.as_ref().map(|comparison| comparison.of_function(&row));
         row
     }
 
@@ -310,7 +331,7 @@ impl Showing {
     }
 }
 
-fn metric(metric: &heatline_profile::Metric) -> Metric {
+pub(super) fn metric(metric: &heatline_profile::Metric) -> Metric {
     make!(Metric {
         name: metric.name.clone(),
         unit: metric.unit.to_owned(),

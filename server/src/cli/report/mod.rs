@@ -1,8 +1,9 @@
 //! The views as tables.
 
+pub(super) mod changes;
 mod ranks;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use console::style;
 use heatline_protocol::report::{Precision, Report, Row, Spread, Summary, View};
@@ -23,18 +24,21 @@ impl Context<'_> {
                 View::Functions => functions(&report),
                 View::TopDown | View::BottomUp => tree(&report),
                 View::Ranks | View::Threads => ranks::members(&report),
+                View::LineChanges | View::FunctionChanges => changes::table(&report),
                 View::Events => ranks::events(&report),
                 _ => lines(&report, showing),
             };
-            let body = if report.rows.is_empty() {
-                "Nothing was measured.\n".to_owned()
-            } else {
-                table.render()
+            let body = match view {
+                _ if !report.rows.is_empty() => table.render(),
+                View::LineChanges | View::FunctionChanges => "Nothing has changed.\n".to_owned(),
+                _ => "Nothing was measured.\n".to_owned(),
             };
             format!(
-                "{}\n{}\n{body}{}",
+                "{}\n{}{}\n{body}{}{}",
                 heading(&report.summary),
+                changes::of_total(&report.summary),
                 ranks::split(&report.summary),
+                loops(report.rows.iter()),
                 closing(&report.summary)
             )
         })
@@ -46,12 +50,31 @@ pub(super) fn heading(summary: &Summary) -> String {
     let parts = [
         Some(style(whole).bold().to_string()),
         figures::ranks(summary),
+        figures::range(summary),
         Some(summary.run.as_ref().map_or(summary.format.clone(), |run| {
             format!("{} run {}", summary.format, one_line(run))
         })),
         summary.estimated.then(|| figures::ESTIMATED.to_owned()),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
+}
+
+/// What the compiler said of the loops around some rows.
+pub(super) fn loops<'a>(rows: impl Iterator<Item = &'a Row>) -> String {
+    let (mut table, mut seen) =
+        (Table::new(&["hot loop", "", "the compiler says"]), HashSet::new());
+    for (row, remark) in rows.filter_map(|row| Some((row, row.remark.as_ref()?))) {
+        if seen.insert((&row.file, remark.line)) {
+            let verdict = style(figures::verdict(remark));
+            let verdict = if remark.vectorised { verdict.green() } else { verdict.yellow() };
+            table.push(vec![
+                place(row.file.as_deref(), Some(remark.line)),
+                verdict.to_string(),
+                one_line(&remark.message),
+            ]);
+        }
+    }
+    if seen.is_empty() { String::new() } else { format!("\n{}", table.render()) }
 }
 
 /// Where to look next.
@@ -84,7 +107,7 @@ fn unless_equal(value: f64, shown: f64, summary: &Summary) -> String {
     Some(amount(value, summary)).filter(|text| *text != amount(shown, summary)).unwrap_or_default()
 }
 
-fn place(file: Option<&str>, line: Option<u32>) -> String {
+pub(super) fn place(file: Option<&str>, line: Option<u32>) -> String {
     let line = line.map(|line| format!(":{line}")).unwrap_or_default();
     file.map(|file| style(format!("{}{line}", one_line(file))).cyan().to_string())
         .unwrap_or_default()
@@ -123,6 +146,7 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
         ">share",
         "",
         ">own",
+        "change",
         ">self",
         ">total",
         spread_heading(rows),
@@ -164,6 +188,7 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
         };
         let [range, histogram] = spread(row, summary);
         let rest = [
+            changes::cell(row.change.as_ref(), summary),
             unless_equal(row.self_cost, row.own, summary),
             unless_equal(row.total, row.own, summary),
             range,
@@ -182,6 +207,7 @@ fn functions(Report { summary, rows, .. }: &Report) -> Table {
         ">share",
         "",
         ">self",
+        "change",
         ">own",
         ">total",
         ">calls",
@@ -193,6 +219,7 @@ fn functions(Report { summary, rows, .. }: &Report) -> Table {
     for row in rows {
         let [range, histogram] = spread(row, summary);
         let rest = [
+            changes::cell(row.change.as_ref(), summary),
             unless_equal(row.own, row.self_cost, summary),
             amount(row.total, summary),
             calls(row),

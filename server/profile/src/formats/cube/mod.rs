@@ -1,8 +1,10 @@
-//! Cube 4, which Score-P and Scalasca write: an archive of one description and a matrix a metric.
+//! What Score-P and Scalasca write. A Cube 4 report is an archive of one description and a matrix
+//! for each metric. An OTF2 trace beside it gives the timeline, and then the metric `time` too.
 
 mod anchor;
 mod archive;
 mod matrix;
+mod otf2;
 mod regions;
 #[cfg(test)]
 mod tests;
@@ -10,7 +12,7 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Format, Reading, filter, inflate, name_of, only_one};
+use super::{Format, Reading, filter, inflate, left_out, name_of, only_one};
 use crate::Error;
 use crate::model::{Builder, Combine, FunctionId, Metric, NodeId, Series, Site, Spot, Values};
 use crate::symbols::map_file;
@@ -18,8 +20,11 @@ use anchor::Anchor;
 use archive::Archive;
 use matrix::Matrix;
 
-pub(super) const FORMAT: Format =
-    Format { recognises: archive::recognises, is_named: |name| name.ends_with(".cubex"), read };
+pub(super) const FORMAT: Format = Format {
+    recognises: |head| archive::recognises(head) || otf2::recognises(head),
+    is_named: |name| name.ends_with(".cubex") || name.ends_with(".otf2"),
+    read,
+};
 
 pub(super) const VERSION_3: Format = Format {
     recognises: |head| memchr::memmem::find(&inflate::head(head), b"<cube version=\"3").is_some(),
@@ -43,6 +48,40 @@ struct Tree {
 }
 
 fn read(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+    let is_trace = |file: &PathBuf| map_file(file).is_ok_and(|bytes| otf2::recognises(&bytes));
+    let (traces, reports): (Vec<_>, Vec<_>) = files.into_iter().partition(is_trace);
+    let mut builder = Builder::default();
+    let traced = (!traces.is_empty()).then(|| otf2::read(only_one(&traces)?, &mut builder));
+    let (mut reading, traced) = match traced {
+        Some(traced) if reports.is_empty() => {
+            let warnings =
+                regions::weaknesses(false, &builder).into_iter().map(str::to_owned).collect();
+            (
+                Reading::new(builder.finish("otf2", Vec::new()), Vec::new(), warnings),
+                Some(Ok(traced?)),
+            )
+        }
+        traced => (read_report(reports, builder)?, traced),
+    };
+    match traced {
+        Some(Ok(traced)) => {
+            let series = &mut reading.profile.series;
+            series.retain(|series| {
+                traced.series.iter().all(|own| own.metric.name != series.metric.name)
+            });
+            series.splice(..0, traced.series);
+            reading.profile.trace = Some(traced.trace);
+            reading.partial |= !traced.damage.is_empty();
+            reading.warnings.extend(traced.damage);
+            reading.files.extend(traced.files);
+        }
+        Some(Err(error)) => reading.warnings.extend(left_out([error])),
+        None => {}
+    }
+    Ok(reading)
+}
+
+fn read_report(files: Vec<PathBuf>, mut builder: Builder) -> Result<Reading, Error> {
     let report = |file: &PathBuf| REPORTS.iter().position(|name| *name == name_of(file));
     let is_one_experiment =
         files.iter().all(|file| report(file).is_some() && file.parent() == files[0].parent());
@@ -55,7 +94,6 @@ fn read(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
     let anchor = archive.member("anchor.xml").ok_or_else(|| "it has no anchor.xml".to_owned());
     let anchor = anchor.and_then(|member| Anchor::parse(&member)).map_err(damaged)?;
 
-    let mut builder = Builder::default();
     let (functions, places) = place(&anchor, &mut builder);
     let (mut metrics, mut warnings, mut partial) = (Vec::new(), Vec::new(), false);
     let (mut formulas, mut compound) = (Vec::new(), Vec::new());
@@ -86,11 +124,17 @@ fn read(files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
             format!("it has no metric to show; {}", warnings.join("; ")),
         ));
     }
-    warnings.extend(regions::weaknesses(&anchor, &builder).into_iter().map(str::to_owned));
+    warnings
+        .extend(regions::weaknesses(anchor.is_clustered, &builder).into_iter().map(str::to_owned));
 
     let visits = metrics.iter().find(|(metric, _)| metric.name == "visits");
     let visits = visits.map(|(_, matrix)| matrix.clone());
-    metrics.sort_by_key(|(metric, _)| (metric.name != "time", metric.empty));
+    // In a remapped report, `time` repeats the main thread's for each thread that was idle.
+    let is_stored =
+        |name: &str| metrics.iter().any(|(metric, _)| metric.name == name && !metric.empty);
+    let first =
+        if is_stored("omp_idle_threads") && is_stored("execution") { "execution" } else { "time" };
+    metrics.sort_by_key(|(metric, _)| (metric.name != first, metric.empty));
     let tree = Arc::new(Tree { anchor, places, visits });
     let series = metrics.into_iter().map(|(metric, matrix)| {
         let tree = tree.clone();

@@ -1,6 +1,6 @@
 //! From Cube's regions to functions.
 
-use super::anchor::{Anchor, Region};
+use super::anchor::Region;
 use crate::model::{Builder, Function, FunctionId, Origin};
 use crate::normalize;
 use crate::symbols::names;
@@ -63,7 +63,7 @@ pub(super) fn filter_entry(region: &Region) -> Option<String> {
         .then(|| format!("    MANGLED {pattern}"))
 }
 
-pub(super) fn weaknesses(anchor: &Anchor, builder: &Builder) -> Vec<&'static str> {
+pub(super) fn weaknesses(is_clustered: bool, builder: &Builder) -> Vec<&'static str> {
     let functions = &builder.functions.items;
     [
         (
@@ -75,7 +75,7 @@ pub(super) fn weaknesses(anchor: &Anchor, builder: &Builder) -> Vec<&'static str
             "the trace filled its buffer and was written out during the run, which makes other ranks wait. Raise SCOREP_TOTAL_MEMORY, or filter short functions",
         ),
         (
-            anchor.is_clustered,
+            is_clustered,
             "Score-P clustered the iterations, so those that stand for others differ by rank. Run with SCOREP_PROFILING_ENABLE_CLUSTERING=false",
         ),
         (

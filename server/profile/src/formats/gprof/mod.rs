@@ -118,7 +118,9 @@ fn by_rank(mut files: Vec<PathBuf>, warnings: &mut Vec<String>) -> Vec<(u32, Pat
 }
 
 fn finish(builder: Builder, ranks: Vec<Values>) -> Profile {
-    builder.finish("gprof", vec![Series::new(Metric::seconds("time").estimated(), ranks)])
+    // On Linux, gprof samples a hundred times a second.
+    let metric = Metric { period: Some(0.01), ..Metric::seconds("time").estimated() };
+    builder.finish("gprof", vec![Series::new(metric, ranks)])
 }
 
 /// What a profile lacks, whether it came from gmon.out or from the text report.

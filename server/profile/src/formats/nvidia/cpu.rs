@@ -28,8 +28,8 @@ pub(super) struct Frame {
 #[derive(Default)]
 pub(super) struct Samples {
     stacks: Stacks<Frame>,
-    /// By rank, thread and chain.
-    seconds: BTreeMap<(u32, u32, u32), f64>,
+    /// By rank and thread: each sample's time, chain and seconds.
+    taken: BTreeMap<(u32, u32), Vec<(f64, u32, f64)>>,
     processes: u32,
 }
 
@@ -48,12 +48,21 @@ impl Samples {
         self.stacks.push(outer, Frame { at, ..frame })
     }
 
-    pub(super) fn add(&mut self, rank: u32, thread: u32, chain: u32, seconds: f64) {
-        *self.seconds.entry((rank, thread, chain)).or_default() += seconds;
+    pub(super) fn add(
+        &mut self,
+        ledger: &mut Ledger,
+        thread: u32,
+        time: i64,
+        chain: u32,
+        seconds: f64,
+    ) {
+        ledger.cpu_period = Some(seconds);
+        let time = ledger.tracks.time(ledger.rank, time);
+        self.taken.entry((ledger.rank, thread)).or_default().push((time, chain, seconds));
     }
 
     pub(super) fn discard(&mut self, rank: u32) {
-        self.seconds.retain(|(other, ..), _| *other != rank);
+        self.taken.retain(|(other, _), _| *other != rank);
     }
 
     /// Returns the program, if it was used.
@@ -73,9 +82,15 @@ impl Samples {
             }
         }
         let ends = self.stacks.grow(&mut ledger.builder, &levels);
-        for ((rank, thread, chain), seconds) in self.seconds {
+        for ((rank, thread), taken) in self.taken {
             ledger.rank = rank;
-            ledger.add(Kind::Cpu, thread, ends[chain as usize].spot, seconds, 0);
+            let placed = taken.into_iter().map(|(time, chain, seconds)| {
+                let spot = ends[chain as usize].spot;
+                ledger.add(Kind::Cpu, thread, spot, seconds, 0);
+                (time, ledger.builder.spots.intern(spot), seconds as f32)
+            });
+            let placed = placed.collect();
+            ledger.tracks.samples.insert((rank, thread), placed);
         }
         Ok(used)
     }

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::database::{Database, Texts};
 use super::ledger::{Kind, Ledger};
 use super::spans::{Nested, Span, seconds};
+use super::tracks::Track;
 use crate::model::{Site, Spot};
 use crate::symbols::names;
 
@@ -80,7 +81,8 @@ fn openacc(database: &Database, schema: &Schema, ledger: &mut Ledger) -> Result<
     }
     let nested = Nested::new(spans);
     for (span, seconds) in nested.spans.iter().zip(&nested.own_seconds) {
-        ledger.add(Kind::OpenAcc, database.thread(span.thread), span.what, *seconds, 1);
+        let track = Track::Thread(database.thread(span.thread));
+        ledger.add_span(Kind::OpenAcc, track, span.what, (span.start, span.end), *seconds);
     }
     Ok(nested)
 }
@@ -112,7 +114,8 @@ fn api_calls(
                     }
                 };
                 if ledger.is_sound(name, seconds(start, end)) {
-                    ledger.add(Kind::Api, database.thread(thread), *spot, seconds(start, end), 1);
+                    let track = Track::Thread(database.thread(thread));
+                    ledger.add_span(Kind::Api, track, *spot, (start, end), seconds(start, end));
                 }
                 Ok(())
             },
@@ -137,23 +140,37 @@ fn gpu_work(
         "copyKind"
     };
     let mut known: FxHashMap<_, (String, Spot)> = FxHashMap::default();
-    let columns = format!("{}, correlationId, {what}, start, end", schema.process[0]);
-    database.each(&columns, &format!("{PREFIX}{table}"), |[process, id, what, start, end]| {
-        let site = directives.get(&(process, id)).copied();
-        let recorded = is_kernel.then(|| database.text(schema.strings, what)).transpose()?;
-        let (name, spot) = known.entry((what, site)).or_insert_with(|| {
-            let name = match recorded {
-                Some(recorded) => kernel_name(&recorded),
-                None if table == "MEMSET" => "[CUDA memset]".to_owned(),
-                None => format!("[CUDA memcpy {}]", word(COPIES, what).unwrap_or("?")),
-            };
-            let spot =
-                if is_kernel { ledger.kernel(&name, site) } else { ledger.operation(&name, site) };
-            (name, spot)
-        });
-        if ledger.is_sound(name, seconds(start, end)) {
-            ledger.add(Kind::Gpu, 0, *spot, seconds(start, end), 1);
-        }
-        Ok(())
-    })
+    let columns =
+        format!("{}, correlationId, {what}, start, end, deviceId, streamId", schema.process[0]);
+    database.each(
+        &columns,
+        &format!("{PREFIX}{table}"),
+        |[process, id, what, start, end, device, stream]| {
+            let site = directives.get(&(process, id)).copied();
+            let recorded = is_kernel.then(|| database.text(schema.strings, what)).transpose()?;
+            let (name, spot) = known.entry((what, site)).or_insert_with(|| {
+                let name = match recorded {
+                    Some(recorded) => kernel_name(&recorded),
+                    None if table == "MEMSET" => "[CUDA memset]".to_owned(),
+                    None => format!("[CUDA memcpy {}]", word(COPIES, what).unwrap_or("?")),
+                };
+                let spot = if is_kernel {
+                    ledger.kernel(&name, site)
+                } else {
+                    ledger.operation(&name, site)
+                };
+                (name, spot)
+            });
+            if ledger.is_sound(name, seconds(start, end)) {
+                ledger.add_span(
+                    Kind::Gpu,
+                    Track::Stream { device, stream },
+                    *spot,
+                    (start, end),
+                    seconds(start, end),
+                );
+            }
+            Ok(())
+        },
+    )
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::tracks::{Track, Tracks};
 use crate::model::{
     Builder, Function, FunctionId, Metric, NodeId, Origin, Profile, Series, Site, Spot, Values,
 };
@@ -38,6 +39,9 @@ pub(super) struct Ledger {
     /// The rank that is being read.
     pub rank: u32,
     pub cpu_title: Option<&'static str>,
+    /// What one sample on the CPU stands for.
+    pub cpu_period: Option<f64>,
+    pub tracks: Tracks,
     others: Vec<Metric>,
     /// By rank and thread.
     sums: BTreeMap<Kind, BTreeMap<(u32, u32), Sums>>,
@@ -127,6 +131,19 @@ impl Ledger {
         }
     }
 
+    /// One call, which costs `own` seconds.
+    pub(super) fn add_span(
+        &mut self,
+        kind: Kind,
+        track: Track,
+        spot: Spot,
+        times: (i64, i64),
+        own: f64,
+    ) {
+        self.add(kind, if let Track::Thread(thread) = track { thread } else { 0 }, spot, own, 1);
+        self.tracks.add((self.rank, kind, track), times, self.builder.spots.intern(spot));
+    }
+
     pub(super) fn add_total(&mut self, kind: Kind, function: FunctionId, total: f64) {
         self.sums(kind, 0).totals.push((function, total));
     }
@@ -137,6 +154,7 @@ impl Ledger {
             .values_mut()
             .for_each(|threads| threads.retain(|(rank, _), _| *rank != self.rank));
         self.sums.retain(|_, threads| !threads.is_empty());
+        self.tracks.discard(self.rank);
     }
 
     /// Gives nothing where nothing was measured.
@@ -152,22 +170,23 @@ impl Ledger {
             ranks.iter().for_each(|rank| _ = threads.entry((*rank, 0)).or_default());
         }
         let titled = |metric, title: &str| Metric { title: Some(title.to_owned()), ..metric };
+        let metric = |kind| match kind {
+            Kind::Gpu => titled(Metric::seconds("gpu-time"), "kernels and copies on the GPU"),
+            Kind::Cpu => titled(
+                Metric { period: self.cpu_period, ..Metric::seconds("time") },
+                self.cpu_title.unwrap_or("samples on the CPU"),
+            ),
+            Kind::CpuShare => {
+                titled(Metric::count("cpu-percent"), "share of the samples on the CPU")
+            }
+            Kind::Api => titled(Metric::seconds("api-time"), "CUDA calls on the CPU"),
+            Kind::OpenAcc => {
+                titled(Metric::seconds("openacc-time"), "OpenACC's runtime on the CPU")
+            }
+            Kind::Nvtx => titled(Metric::seconds("nvtx-time"), "NVTX ranges on the CPU"),
+            Kind::Other(index) => self.others[index].clone(),
+        };
         let series = |(kind, threads): (Kind, BTreeMap<(u32, u32), Sums>)| {
-            let metric = match kind {
-                Kind::Gpu => titled(Metric::seconds("gpu-time"), "kernels and copies on the GPU"),
-                Kind::Cpu => {
-                    titled(Metric::seconds("time"), self.cpu_title.unwrap_or("samples on the CPU"))
-                }
-                Kind::CpuShare => {
-                    titled(Metric::count("cpu-percent"), "share of the samples on the CPU")
-                }
-                Kind::Api => titled(Metric::seconds("api-time"), "CUDA calls on the CPU"),
-                Kind::OpenAcc => {
-                    titled(Metric::seconds("openacc-time"), "OpenACC's runtime on the CPU")
-                }
-                Kind::Nvtx => titled(Metric::seconds("nvtx-time"), "NVTX ranges on the CPU"),
-                Kind::Other(index) => self.others[index].clone(),
-            };
             let values = threads.into_iter().map(|((rank, thread), sums)| Values {
                 rank,
                 thread,
@@ -176,9 +195,11 @@ impl Ledger {
                 totals: sums.totals,
                 ..Values::default()
             });
-            Series::new(metric, values.collect())
+            Series::new(metric(kind), values.collect())
         };
         let series: Vec<_> = self.sums.into_iter().map(series).collect();
-        (!series.is_empty()).then(|| (self.builder.finish(format, series), self.warnings))
+        let trace = self.tracks.finish(|kind| metric(kind).name);
+        (!series.is_empty())
+            .then(|| (Profile { trace, ..self.builder.finish(format, series) }, self.warnings))
     }
 }

@@ -11,6 +11,7 @@ mod pgprof_out;
 mod spans;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
 use std::path::{Path, PathBuf};
 

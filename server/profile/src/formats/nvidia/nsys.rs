@@ -10,6 +10,7 @@ use super::cupti::{self, Schema};
 use super::database::{Database, Texts};
 use super::ledger::{Kind, Ledger};
 use super::spans::{Nested, Span, seconds};
+use super::tracks::Track;
 use crate::model::{Function, Spot};
 use crate::symbols::Sampled;
 
@@ -73,13 +74,8 @@ fn ranges(database: &Database, ledger: &mut Ledger) -> Result<()> {
         let range =
             Function { name: span.what.to_string(), is_region: true, ..Function::default() };
         spots.push(ledger.under(range, nested.outer[index].map(|outer| spots[outer])));
-        ledger.add(
-            Kind::Nvtx,
-            database.thread(span.thread),
-            spots[index],
-            nested.own_seconds[index],
-            1,
-        );
+        let (track, times) = (Track::Thread(database.thread(span.thread)), (span.start, span.end));
+        ledger.add_span(Kind::Nvtx, track, spots[index], times, nested.own_seconds[index]);
     }
     Ok(())
 }
@@ -113,7 +109,7 @@ fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) 
         "id, globalTid, start",
         "COMPOSITE_EVENTS WHERE cpuCycles > 0 ORDER BY 2, 3",
         |[id, thread, time]| {
-            threads.insert(id, thread);
+            threads.insert(id, (thread, time));
             gaps.extend(
                 last.filter(|(before, _)| *before == thread)
                     .map(|(_, before)| seconds(before, time)),
@@ -132,7 +128,7 @@ fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) 
     let columns = "id, stackDepth, symbol, module, originalIP, unresolved, specialEntry";
     let from = "SAMPLING_CALLCHAINS ORDER BY id, stackDepth DESC";
     database.each(columns, from, |[id, depth, symbol, module, address, unresolved, special]| {
-        let Some(&thread) = threads.get(&id) else { return Ok(()) };
+        let Some(&(thread, time)) = threads.get(&id) else { return Ok(()) };
         // Such as "[Max depth]" at a chain's outer end.
         if special != 0 && depth > 0 {
             return Ok(());
@@ -157,7 +153,7 @@ fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) 
         outer = Some((id, chain));
         if depth == 0 {
             lone += usize::from(before.is_none());
-            samples.add(ledger.rank, database.thread(thread), chain, period);
+            samples.add(ledger, database.thread(thread), time, chain, period);
         }
         Ok(())
     })?;

@@ -45,7 +45,7 @@ pub(super) fn recognises(database: &Database) -> bool {
 pub(super) fn read(database: &Database, ledger: &mut Ledger, samples: &mut Samples) -> Result<()> {
     cupti::read(database, &SCHEMA, ledger)?;
     gpu_samples(database, ledger)?;
-    cpu_samples(database, ledger.rank, samples)
+    cpu_samples(database, ledger, samples)
 }
 
 fn gpu_samples(database: &Database, ledger: &mut Ledger) -> Result<()> {
@@ -67,7 +67,12 @@ fn gpu_samples(database: &Database, ledger: &mut Ledger) -> Result<()> {
                 );
             }
             let title = Some("samples of the GPU's warps".to_owned());
-            let all = Metric { title, finer: !lines.is_empty(), ..Metric::count("gpu-samples") };
+            let all = Metric {
+                title,
+                period: Some(1.0),
+                finer: !lines.is_empty(),
+                ..Metric::count("gpu-samples")
+            };
             for metric in [all]
                 .into_iter()
                 .chain(word(STALLS, stall).map(|reason| Metric::count(format!("stall-{reason}"))))
@@ -80,7 +85,7 @@ fn gpu_samples(database: &Database, ledger: &mut Ledger) -> Result<()> {
     )
 }
 
-fn cpu_samples(database: &Database, rank: u32, samples: &mut Samples) -> Result<()> {
+fn cpu_samples(database: &Database, ledger: &mut Ledger, samples: &mut Samples) -> Result<()> {
     let libraries = database.by_id("id, name", "collLibrary")?;
     let functions = database.by_id("id, name, library, fp, sourcePos", "collFunction")?;
     let instructions = database.by_id("id, function, offset, sourcePos", "collInstruction")?;
@@ -90,6 +95,7 @@ fn cpu_samples(database: &Database, rank: u32, samples: &mut Samples) -> Result<
     let periods = database.by_id("id, CAST(samplingPeriod * 1000 AS INTEGER)", "profGraph")?;
     let seconds = periods.values().next().map_or(0.0, |[_, nanoseconds]| *nanoseconds as f64 / 1e9);
 
+    ledger.tracks.samples_have_own_clock = true;
     let process = samples.next_process();
     let position = |id| -> Result<_> {
         positions
@@ -116,9 +122,9 @@ fn cpu_samples(database: &Database, rank: u32, samples: &mut Samples) -> Result<
     };
     let mut chains: FxHashMap<i64, u32> = FxHashMap::default();
     database.each(
-        "tid & 0xffffffff, call, count(*)",
-        "collHit GROUP BY 1, 2 ORDER BY min(time)",
-        |[thread, call, hits]| {
+        "tid & 0xffffffff, call, time",
+        "collHit ORDER BY time",
+        |[thread, call, microseconds]| {
             let outward = || {
                 std::iter::successors(Some(call), |call| {
                     callers.get(call).map(|[_, caller]| *caller)
@@ -137,7 +143,13 @@ fn cpu_samples(database: &Database, rank: u32, samples: &mut Samples) -> Result<
                 outer = Some(chain);
             }
             let chain = samples.push(outer, frame(call, false)?);
-            samples.add(rank, database.thread(thread), chain, hits as f64 * seconds);
+            samples.add(
+                ledger,
+                database.thread(thread),
+                microseconds.saturating_mul(1000),
+                chain,
+                seconds,
+            );
             Ok(())
         },
     )

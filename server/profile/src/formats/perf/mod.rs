@@ -17,7 +17,7 @@ use rayon::prelude::*;
 
 use super::{Format, Reading, left_out, name_of, ranks, some_of};
 use crate::Error;
-use crate::model::{Builder, Interner};
+use crate::model::{Builder, Interner, Profile};
 use crate::symbols::{Binary, map_file};
 use recording::Recording;
 use samples::Code;
@@ -97,7 +97,7 @@ fn read(mut files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
     )?;
     warnings.extend(naming.warnings);
     used.extend(naming.used);
-    let series = tally.finish(&mut builder, &naming.levels, &mut warnings);
+    let (series, trace) = tally.finish(&mut builder, &naming.levels, &mut warnings);
     if series.is_empty() {
         return Err(Error::file(
             first,
@@ -105,7 +105,8 @@ fn read(mut files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
         ));
     }
     let exe = exe.map(Path::to_owned);
-    Ok(Reading { exe, partial, ..Reading::new(builder.finish("perf", series), used, warnings) })
+    let profile = Profile { trace, ..builder.finish("perf", series) };
+    Ok(Reading { exe, partial, ..Reading::new(profile, used, warnings) })
 }
 
 #[cfg(test)]

@@ -46,8 +46,12 @@ pub(super) struct Samples {
     pub chains: Interner<Chain>,
     /// The number of samples, and the sum of their periods.
     pub sums: FxHashMap<Key, (u64, u64)>,
+    /// By event and thread: each sample's time, chain and period.
+    pub timed: FxHashMap<(usize, (u32, u32)), Timed>,
     pub is_cut: bool,
 }
+
+pub(super) type Timed = Vec<(f64, u32, f32)>;
 
 /// The mapped files of all recordings.
 pub(super) struct Code<'a> {
@@ -112,6 +116,8 @@ pub(super) fn read(file: &[u8], recording: &Recording, files: &[u32], code: &Cod
         let key = Key { event: sample.event, thread: (sample.pid, sample.tid), chain };
         let sum = samples.sums.entry(key).or_default();
         *sum = (sum.0 + 1, sum.1.saturating_add(sample.period));
+        let timed = samples.timed.entry((key.event, key.thread)).or_default();
+        timed.push((sample.time as f64, chain, sample.period as f32));
         Some(())
     });
     Samples { is_cut: whole.is_none(), ..samples }

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::recording::Recording;
-use super::samples::{Frame, Samples};
+use super::samples::{Frame, Samples, Timed};
 use crate::formats::ranks::join_threads;
 use crate::formats::some_of;
 use crate::formats::stacks::Stacks;
-use crate::model::{Builder, Metric, Series, Values};
+use crate::model::{Builder, Lane, Metric, Series, Trace, Values};
 use crate::symbols::Levels;
 
 /// With fewer, a share of one half is uncertain by a seventh of itself.
@@ -18,6 +18,8 @@ pub(super) struct Tally {
     pub stacks: Stacks<Frame>,
     /// Until the tree is grown, costs go by chain and not by spot.
     series: Vec<(Metric, Vec<Values>)>,
+    /// Each thread's samples of one metric, which go by chain too.
+    lanes: Vec<(Lane, Timed)>,
     samples: u64,
     lost: u64,
     /// The samples of each chain that ends early.
@@ -36,7 +38,7 @@ impl Tally {
         self.inside[file] * 50 >= self.samples
     }
 
-    pub(super) fn add(&mut self, rank: u32, recording: &Recording, samples: Samples) {
+    pub(super) fn add(&mut self, rank: u32, recording: &Recording, mut samples: Samples) {
         let mut push = |frames: &[Frame]| {
             frames.iter().rfold(None, |outer, frame| Some(self.stacks.push(outer, *frame)))
         };
@@ -65,6 +67,14 @@ impl Tally {
                 continue;
             }
             self.lacks_chains |= !event.has_chains();
+            for (thread, id) in (0..).zip(&threads) {
+                let mut timed = samples.timed.remove(&(index, *id)).unwrap_or_default();
+                for (_, chain, period) in &mut timed {
+                    *chain = chains[*chain as usize];
+                    *period /= if event.is_clock() { 1e9 } else { 1.0 };
+                }
+                self.lanes.push((Lane::new(rank, thread, &metric.name), timed));
+            }
             let place =
                 self.series.iter().position(|(known, _)| *known == metric).unwrap_or_else(|| {
                     self.series.push((metric, Vec::new()));
@@ -96,7 +106,7 @@ impl Tally {
         builder: &mut Builder,
         levels: &[Levels],
         warnings: &mut Vec<String>,
-    ) -> Vec<Series> {
+    ) -> (Vec<Series>, Option<Trace>) {
         let ends = self.stacks.grow(builder, levels);
         let broken: u64 = self
             .broken
@@ -130,6 +140,10 @@ impl Tally {
             for (index, _) in all.iter_mut().flat_map(|values| &mut values.costs) {
                 *index = builder.spots.intern(ends[*index as usize].spot);
             }
+            let own = self.lanes.iter().filter(|(lane, _)| lane.metric == metric.name);
+            let count: usize = own.map(|(_, timed)| timed.len()).sum();
+            let sum: f64 = all.iter().flat_map(|values| &values.costs).map(|cost| cost.1).sum();
+            metric.period = (count > 0).then(|| sum / count as f64);
         }
         let unsampled = some_of(
             self.series.iter().filter(|(metric, _)| metric.empty).map(|(metric, _)| &metric.name),
@@ -139,9 +153,19 @@ impl Tally {
                 .then(|| format!("there are no samples of {unsampled}")),
         );
         self.series.sort_by_key(|(metric, _)| (metric.empty, metric.name != "time"));
-        self.series
-            .into_iter()
-            .map(|(metric, all)| Series::new(metric, join_threads(all)))
-            .collect()
+        self.lanes.retain(|(lane, _)| lane.metric == self.series[0].0.name);
+        let mut spots = vec![None; ends.len()];
+        let lanes = self.lanes.into_iter().map(|(mut lane, mut timed)| {
+            for (_, chain, _) in &mut timed {
+                let spot = ends[*chain as usize].spot;
+                *chain = *spots[*chain as usize].get_or_insert_with(|| builder.spots.intern(spot));
+            }
+            lane.fill_with_samples(timed);
+            lane
+        });
+        let trace = Trace::unsynchronised(lanes.collect());
+        let series =
+            self.series.into_iter().map(|(metric, all)| Series::new(metric, join_threads(all)));
+        (series.collect(), trace)
     }
 }

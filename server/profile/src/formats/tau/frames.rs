@@ -65,7 +65,11 @@ impl Frames {
         let origin = match Origin::of_name(&name) {
             _ if name.starts_with("MPI ") => Origin::Mpi,
             _ if is_openmp && waits.iter().any(|word| lower.contains(word)) => Origin::OpenMp,
-            _ if name == ".TAU application" || name.starts_with("pthread_") => Origin::Library,
+            _ if [".TAU application", "FLUSH"].contains(&name.as_str())
+                || name.starts_with("pthread_") =>
+            {
+                Origin::Library
+            }
             origin => origin,
         };
         let file = self.site(element).map(|site| site.file);

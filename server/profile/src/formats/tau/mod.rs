@@ -13,20 +13,25 @@ mod samples;
 mod tests;
 mod text;
 mod timers;
+mod trace;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Format, Reading, filter, name_of, only_one, some_of};
+use super::{Format, Reading, filter, left_out, name_of, only_one, some_of};
 use crate::Error;
-use crate::model::{Event, Metric, Series};
+use crate::model::{Event, Metric, Series, Trace};
 use crate::symbols::map_file;
 use frames::Frames;
 
-pub(super) const TEXT: Format =
-    Format { recognises: text::recognises, is_named: text::is_named, read: text::read };
+/// A run's folder may hold both a profile and a trace.
+pub(super) const TEXT: Format = Format {
+    recognises: |head| text::recognises(head) || trace::recognises(head),
+    is_named: |name| text::is_named(name) || trace::is_named(name),
+    read: |files, _| read_folder(files),
+};
 pub(super) const MERGED: Format = Format {
     recognises: merged::recognises,
     is_named: |name| name.starts_with("tauprofile.xml"),
@@ -107,6 +112,28 @@ fn thread_number(context: u32, thread: u32) -> u32 {
     context.saturating_mul(10_000).saturating_add(thread)
 }
 
+fn read_folder(files: Vec<PathBuf>) -> Result<Reading, Error> {
+    let (traces, profiles): (Vec<_>, Vec<_>) =
+        files.into_iter().partition(|file| trace::is_named(&name_of(file)));
+    let mut frames = Frames::default();
+    let (mut trial, mut files) =
+        if profiles.is_empty() { Default::default() } else { text::read(profiles)? };
+    let trace = match (!traces.is_empty()).then(|| trace::read(traces, &mut frames)) {
+        Some(Err(error)) if files.is_empty() => return Err(error),
+        Some(Err(error)) => {
+            trial.damage.extend(left_out([error]));
+            None
+        }
+        Some(Ok(traced)) => {
+            files.extend(traced.files);
+            trial.damage.extend(traced.damage);
+            Some(traced.trace)
+        }
+        None => None,
+    };
+    Ok(trial.into_reading(frames, trace, files))
+}
+
 /// `parse` keeps what it has read when it fails.
 fn read_whole(
     file: &Path,
@@ -125,7 +152,11 @@ fn read_whole(
         Ok(()) if !has_threads => return Err(Error::file(file, "the profile holds no timers")),
         Ok(()) => {}
     }
-    Ok(trial.into_reading(vec![(name_of(file).into_owned(), file.to_owned())]))
+    Ok(trial.into_reading(
+        Frames::default(),
+        None,
+        vec![(name_of(file).into_owned(), file.to_owned())],
+    ))
 }
 
 /// A metric as TAU names it, and what its values are multiplied by.
@@ -142,7 +173,12 @@ fn metric_named(name: &str, is_first: bool) -> (Metric, f64) {
 }
 
 impl Trial {
-    fn into_reading(mut self, files: Vec<(String, PathBuf)>) -> Reading {
+    fn into_reading(
+        mut self,
+        mut frames: Frames,
+        trace: Option<Trace>,
+        files: Vec<(String, PathBuf)>,
+    ) -> Reading {
         self.metrics.retain(|(_, threads)| !threads.is_empty());
         self.metrics.sort_by_key(|(name, _)| {
             let metric = metric_named(name, true).0;
@@ -160,7 +196,6 @@ impl Trial {
             .map(|row| names::Path::parse(row.name, &self.names.all[row.name as usize]))
             .collect();
 
-        let mut frames = Frames::default();
         let timers = timers::Timers::new(&paths, seen.len(), &mut frames);
         let samples = samples::Samples::new(&paths, seen.len(), &mut frames);
         let mut series = Vec::new();
@@ -168,7 +203,8 @@ impl Trial {
             let (metric, scale) = metric_named(&name, index == 0);
             let sampled = samples.as_ref().map(|samples| {
                 let name = format!("sampled-{}", metric.name);
-                let metric = Metric { name, finer: samples.has_lines, ..metric.clone() };
+                let period = samples.period(&threads).map(|period| scale * period);
+                let metric = Metric { name, finer: samples.has_lines, period, ..metric.clone() };
                 Series::new(
                     metric,
                     threads.iter().map(|thread| samples.values(thread, scale)).collect(),
@@ -179,12 +215,21 @@ impl Trial {
             series.extend(sampled);
         }
 
+        // The trace holds the same times, and with their whole paths.
+        if let Some(trace) = &trace {
+            series.retain(|series| series.metric.name != "time");
+            series.insert(
+                0,
+                Series::new(Metric::seconds("time"), trace.whole("time", &frames.builder)),
+            );
+        }
+
         let partial = !self.damage.is_empty();
         let mut warnings = self.damage;
         warnings.extend(frames.weaknesses());
-        warnings.extend(timers.weakness(samples.is_some()));
+        warnings.extend(timers.weakness(samples.is_some()).filter(|_| trace.is_none()));
         let mut profile = frames.builder.finish("tau", series);
-        profile.events = self.events;
+        (profile.events, profile.trace) = (self.events, trace);
         let entry = |function| frames.recorded_names.get(&function).cloned();
         let wrap = |entries| format!("BEGIN_EXCLUDE_LIST\n{entries}END_EXCLUDE_LIST\n");
         let filter = filter::suggest(&profile, entry, wrap);

@@ -52,7 +52,7 @@ impl<'a> Path<'a> {
 }
 
 impl<'a> Element<'a> {
-    fn parse(text: &'a str) -> Self {
+    pub(super) fn parse(text: &'a str) -> Self {
         let mut element = Self::default();
         let mut rest = text.trim();
         if let Some(before) = rest.strip_suffix("[THROTTLED]") {

@@ -40,6 +40,17 @@ impl Samples {
         samples.uses.iter().any(Option::is_some).then_some(samples)
     }
 
+    /// TAU measures the time between samples, so this is their mean.
+    pub(super) fn period(&self, threads: &[Thread]) -> Option<f64> {
+        let rows = threads
+            .iter()
+            .flat_map(|thread| &thread.rows)
+            .filter(|row| self.uses[row.name as usize].is_some());
+        let (time, samples) =
+            rows.fold((0.0, 0.0), |sums, row| (sums.0 + row.exclusive, sums.1 + row.calls));
+        Some(time / samples).filter(|period| period.is_normal() && *period > 0.0)
+    }
+
     pub(super) fn values(&self, thread: &Thread, scale: f64) -> Values {
         let mut values = Values { rank: thread.rank, thread: thread.thread, ..Values::default() };
         let rows = thread

@@ -1,6 +1,6 @@
 //! `profile.NODE.CONTEXT.THREAD`, in a folder for each metric where there are several.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
 use memchr::memmem;
@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{METRIC_FOLDER, Names, Row, Thread, Trial, gaps, thread_number};
 use crate::Error;
-use crate::formats::{Reading, left_out, name_of, separate, some_of};
+use crate::formats::{left_out, name_of, separate, some_of};
 use crate::model::Event;
 use crate::symbols::map_file;
 
@@ -133,7 +133,8 @@ fn quoted_with_numbers(line: &[u8]) -> Option<(&[u8], [f64; 5])> {
     Some((&line[..end], numbers))
 }
 
-pub(super) fn read(mut files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading, Error> {
+/// With the files that were read, and the names to store them under.
+pub(super) fn read(mut files: Vec<PathBuf>) -> Result<(Trial, Vec<(String, PathBuf)>), Error> {
     // Dumps that the program made on its way repeat a part of the final profile.
     if files.iter().any(|file| is_named(&name_of(file))) {
         files.retain(|file| is_named(&name_of(file)));
@@ -196,7 +197,7 @@ pub(super) fn read(mut files: Vec<PathBuf>, _: Option<&Path>) -> Result<Reading,
         (format!("{folder}profile.{rank}.0.{thread}"), file.clone())
     });
     let stored = stored.collect();
-    Ok(trial.into_reading(stored))
+    Ok((trial, stored))
 }
 
 /// Names the files that the numbers of the others call for. Nothing tells of a missing last rank.

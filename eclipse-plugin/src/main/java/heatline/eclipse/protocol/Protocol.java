@@ -97,6 +97,7 @@ public final class Protocol {
         public List<String> metrics;
         public Boolean throttle;
         public String select;
+        public Boolean trace;
     }
 
     public static final class ScorepOptions {
@@ -104,6 +105,7 @@ public final class Protocol {
         public List<String> counters;
         public String memory;
         public List<String> options;
+        public Boolean trace;
     }
 
     public static final class ScalascaOptions {
@@ -188,6 +190,7 @@ public final class Protocol {
         public String project;
         public String launch;
         public Launch overrides;
+        public List<Long> series;
     }
 
     public static final class Preview {
@@ -315,11 +318,18 @@ public final class Protocol {
         public String metric;
         public Long rank;
         public Long thread;
+        public TimeRange range;
+    }
+
+    public static final class TimeRange {
+        public Double start;
+        public Double end;
     }
 
     public static final class Shown {
         public Summary summary;
         public List<FileCost> files;
+        public String baseline;
         public String error;
     }
 
@@ -333,6 +343,9 @@ public final class Protocol {
         public Long rank;
         public Long threads;
         public Long thread;
+        public Double duration;
+        public TimeRange range;
+        public Baseline baseline;
         public Split split;
         public List<Imbalance> imbalance;
         public Boolean estimated;
@@ -344,6 +357,18 @@ public final class Protocol {
         public String unit;
         public String title;
         public String combine;
+    }
+
+    public static final class Baseline {
+        public String run;
+        public Change change;
+    }
+
+    public static final class Change {
+        public Double before;
+        public Double difference;
+        public Boolean isNoise;
+        public Boolean removed;
     }
 
     public static final class Split {
@@ -375,6 +400,11 @@ public final class Protocol {
         public Double own;
     }
 
+    public static final class CompareParams {
+        public String project;
+        public String baseline;
+    }
+
     public static final class FileParams {
         public String uri;
         public Long line;
@@ -404,6 +434,8 @@ public final class Protocol {
         public Long rank;
         public Long thread;
         public Split split;
+        public Change change;
+        public Remark remark;
         public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
@@ -414,6 +446,12 @@ public final class Protocol {
         public String label;
         public Boolean onlyCalls;
         public String details;
+    }
+
+    public static final class Remark {
+        public Long line;
+        public Boolean vectorised;
+        public String message;
     }
 
     public static final class EventValues {
@@ -443,6 +481,8 @@ public final class Protocol {
         public Long rank;
         public Long thread;
         public Split split;
+        public Change change;
+        public Remark remark;
         public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
@@ -480,6 +520,8 @@ public final class Protocol {
         public Long rank;
         public Long thread;
         public Split split;
+        public Change change;
+        public Remark remark;
         public EventValues event;
         public Boolean inlined;
         public Boolean recursive;
@@ -507,6 +549,8 @@ public final class Protocol {
         public List<Long> depth;
         public List<Double> total;
         public List<Double> self;
+        public List<Double> before;
+        public List<Boolean> isNoise;
         public List<Long> calls;
         public List<Boolean> inlined;
         public List<Long> callFile;
@@ -536,6 +580,80 @@ public final class Protocol {
         public Long line;
         public Double total;
         public List<Double> costs;
+    }
+
+    public static final class TimelineParams {
+        public String project;
+        public TimeRange range;
+        public Long pixels;
+        public Long firstLane;
+        public Long lanes;
+        public Long rows;
+    }
+
+    public static final class Timeline {
+        public Summary summary;
+        public TimeRange range;
+        public Long laneCount;
+        public List<Lane> lanes;
+        public List<Context> contexts;
+        public List<Message> messages;
+    }
+
+    public static final class Lane {
+        public Long index;
+        public String name;
+        public String metric;
+        public List<Double> times;
+        public List<Long> contexts;
+        public Boolean isExact;
+    }
+
+    public static final class Context {
+        public Long parent;
+        public String name;
+        public String activity;
+        public String file;
+        public Long line;
+    }
+
+    public static final class Message {
+        public Long from;
+        public Long to;
+        public Double sent;
+        public Double received;
+        public Double bytes;
+    }
+
+    public static final class ScalingParams {
+        public String project;
+        public List<String> runs;
+        public Boolean weak;
+    }
+
+    public static final class Scaling {
+        public Metric metric;
+        public List<ScalingRun> runs;
+        public List<ScalingRow> lines;
+        public List<ScalingRow> functions;
+        public List<String> warnings;
+    }
+
+    public static final class ScalingRun {
+        public String run;
+        public Long ranks;
+        public Long cores;
+        public Double time;
+        public Double speedup;
+        public Double efficiency;
+    }
+
+    public static final class ScalingRow {
+        public String name;
+        public String file;
+        public Long line;
+        public List<Double> times;
+        public Double lost;
     }
 
     public static final class LocateParams {
@@ -613,6 +731,9 @@ public final class Protocol {
         public Long rank;
         public Long threads;
         public Long thread;
+        public Double duration;
+        public TimeRange range;
+        public Baseline baseline;
         public Split split;
         public List<Imbalance> imbalance;
         public Boolean estimated;
@@ -631,6 +752,9 @@ public final class Protocol {
         public Long rank;
         public Long threads;
         public Long thread;
+        public Double duration;
+        public TimeRange range;
+        public Baseline baseline;
         public Split split;
         public List<Imbalance> imbalance;
         public Boolean estimated;
@@ -672,6 +796,8 @@ public final class Protocol {
         CompletableFuture<Run> importProfile(ImportParams params);
         @JsonRequest("heatline/select")
         CompletableFuture<Shown> select(SelectParams params);
+        @JsonRequest("heatline/compare")
+        CompletableFuture<Shown> compare(CompareParams params);
         @JsonRequest("heatline/profile")
         CompletableFuture<Shown> profile(ProjectParams params);
         @JsonRequest("heatline/fileHeat")
@@ -688,6 +814,10 @@ public final class Protocol {
         CompletableFuture<Flame> flame(FlameParams params);
         @JsonRequest("heatline/ranks")
         CompletableFuture<Ranks> ranks(ProjectParams params);
+        @JsonRequest("heatline/timeline")
+        CompletableFuture<Timeline> timeline(TimelineParams params);
+        @JsonRequest("heatline/scaling")
+        CompletableFuture<Scaling> scaling(ScalingParams params);
         @JsonRequest("heatline/locate")
         CompletableFuture<Place> locate(LocateParams params);
         @JsonRequest("heatline/export")

@@ -1,0 +1,4 @@
+CFLAGS = -O3
+
+gravity: gravity.c Makefile
+	mpicc $(CFLAGS) -o $@ gravity.c -lm

@@ -1,0 +1,61 @@
+//! Two profiles side by side.
+
+use std::process::ExitCode;
+
+use heatline_protocol::report::View;
+use heatline_runs::{Error, Result, Showing};
+
+use super::Context;
+use super::arguments::DiffArguments;
+use crate::figures;
+
+const REGRESSION: u8 = 3;
+
+impl Context<'_> {
+    pub(super) fn diff(&self, arguments: &DiffArguments) -> Result<ExitCode> {
+        let [first_exe, last_exe] =
+            [arguments.exe.first(), arguments.exe.last()].map(|exe| exe.map(String::as_str));
+        let before = self.load_one(&arguments.before, first_exe)?;
+        let after = match &arguments.after {
+            Some(after) => self.load_one(after, last_exe)?,
+            None => self.load(&[], None)?,
+        };
+        if arguments.after.is_none() && before.run_id() == after.run_id() {
+            return Err(Error::Usage(
+                "that is the newest run; name an earlier one, or two".to_owned(),
+            ));
+        }
+        // A run that crashed early would pass for a fast one.
+        if arguments.fail_over.is_some() && (before.is_partial || after.is_partial) {
+            return Err(Error::Failed(
+                "one of the profiles is partial, so --fail-over cannot judge them; run it again"
+                    .to_owned(),
+            ));
+        }
+        let mut showing = Showing::chosen(after, arguments.part.choice(arguments.view))?;
+        showing.compare_with(before)?;
+        let view =
+            if arguments.view == View::Lines { View::LineChanges } else { View::FunctionChanges };
+        self.report(&showing, view, arguments.top)?;
+
+        let summary = showing.summary();
+        let change = summary
+            .baseline
+            .as_ref()
+            .map(|baseline| &baseline.change)
+            .filter(|change| !change.is_noise);
+        match change
+            .zip(arguments.fail_over)
+            .filter(|(change, limit)| change.difference > change.before * limit / 100.0)
+        {
+            Some((change, limit)) => {
+                self.terminal.say(&format!(
+                    "A regression of over {limit}%: {}.",
+                    figures::change(change, summary)
+                ));
+                Ok(ExitCode::from(REGRESSION))
+            }
+            None => Ok(ExitCode::SUCCESS),
+        }
+    }
+}

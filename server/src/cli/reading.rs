@@ -1,0 +1,62 @@
+//! From the words of a command line to the profile that they name.
+
+use std::sync::Arc;
+
+use heatline_protocol::report::View;
+use heatline_runs::{Choice, Error, Loaded, Result, Showing};
+
+use super::Context;
+use super::arguments::{Part, Source};
+
+impl Part {
+    pub(super) fn choice(&self, view: View) -> Choice<'_> {
+        Choice {
+            metric: self.metric.as_deref(),
+            rank: self.rank,
+            thread: self.thread,
+            range: None,
+            is_coarse: view != View::Lines,
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn show(&self, source: &Source, view: View) -> Result<Showing> {
+        let range = source
+            .from
+            .or(source.to)
+            .map(|_| (source.from.unwrap_or(0.0), source.to.unwrap_or(f64::MAX)));
+        let loaded = self.load(&source.names, source.exe.as_deref())?;
+        let mut showing = Showing::chosen(loaded, Choice { range, ..source.part.choice(view) })?;
+        if let Some(baseline) = &source.baseline {
+            showing.compare_with(self.load_one(baseline, source.exe.as_deref())?)?;
+        }
+        Ok(showing)
+    }
+
+    /// One of several profiles. Only one that is named by its path takes the program.
+    pub(super) fn load_one(&self, name: &String, exe: Option<&str>) -> Result<Arc<Loaded>> {
+        self.load(
+            std::slice::from_ref(name),
+            exe.filter(|_| self.session.project.stored_id(name).is_none()),
+        )
+    }
+
+    pub(super) fn load(&self, names: &[String], exe: Option<&str>) -> Result<Arc<Loaded>> {
+        let project = self.session.project;
+        let stored = names.iter().find_map(|name| project.stored_id(name));
+        let loaded = match (names, stored) {
+            ([_, _, ..], Some(_)) => Err(Error::Usage("name one run, or the paths of one profile".to_owned())),
+            ([], _) | (_, Some(_)) if exe.is_some() => {
+                Err(Error::Usage("--exe goes with the path of a profile; a run holds its own program".to_owned()))
+            }
+            (_, Some(run)) => Loaded::run(project, &run),
+            ([], _) => match project.newest_with_profile().or_else(|| Some(project.runs().into_iter().next()?.id)) {
+                Some(run) => Loaded::run(project, &run),
+                None => Err(Error::Failed("there is no profile yet; make one with `heatline run`, or name a profile's files".to_owned())),
+            },
+            (paths, None) => self.session.read(&self.folder, paths, exe),
+        };
+        loaded.map(Arc::new)
+    }
+}

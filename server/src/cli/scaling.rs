@@ -1,0 +1,84 @@
+//! A series of runs as text.
+
+use console::style;
+use heatline_protocol::make;
+use heatline_protocol::report::Summary;
+use heatline_protocol::viewer::{Scaling, ScalingRow};
+use heatline_runs::{Result, one_line};
+
+use super::Context;
+use super::arguments::ScalingArguments;
+use super::report::place;
+use super::table::{Table, shorten};
+use crate::figures::{self, amount};
+
+const BAR: usize = 24;
+const ROWS: usize = 8;
+
+impl Context<'_> {
+    pub(super) fn scaling(&self, arguments: &ScalingArguments) -> Result<()> {
+        let (names, exe) = (&arguments.names, arguments.exe.as_deref());
+        let series = match names.len() {
+            0 | 1 => self.load(names, exe)?.series(None)?,
+            _ => names.iter().map(|name| self.load_one(name, exe)).collect::<Result<_>>()?,
+        };
+        let scaling = heatline_runs::scaling(series, arguments.metric.as_deref(), arguments.weak)?;
+        scaling.warnings.iter().for_each(|warning| self.terminal.warn(warning));
+        self.print(&scaling, || text(&scaling))
+    }
+}
+
+fn text(scaling: &Scaling) -> String {
+    let summary = make!(Summary {
+        metric: scaling.metric.clone().unwrap_or_default(),
+        total: scaling.runs[0].time
+    });
+    let mut runs = Table::new(&[
+        ">ranks",
+        ">cores",
+        ">time",
+        ">speed-up",
+        "against the ideal",
+        ">efficiency",
+        "run",
+    ]);
+    let ideal = |cores: u32| f64::from(cores) / f64::from(scaling.runs[0].cores);
+    let most =
+        scaling.runs.iter().fold(0.0, |most, run| run.speedup.max(ideal(run.cores)).max(most));
+    for run in &scaling.runs {
+        let bar = figures::bar(run.speedup / most, BAR);
+        let missing = ((BAR as f64 * ideal(run.cores) / most).ceil() as usize)
+            .saturating_sub(bar.chars().count());
+        runs.push(vec![
+            run.ranks.to_string(),
+            if run.cores == run.ranks { String::new() } else { run.cores.to_string() },
+            amount(run.time, &summary),
+            format!("{:.2}×", run.speedup),
+            format!("{}{}", style(bar).color256(208), style("·".repeat(missing)).dim()),
+            format!("{:.0}%", 100.0 * run.efficiency),
+            one_line(run.run.as_deref().unwrap_or_default()),
+        ]);
+    }
+    let cores = scaling.runs.iter().map(|run| run.cores.to_string()).collect::<Vec<_>>().join(", ");
+    let section = |what: &str, rows: &[ScalingRow]| {
+        let mut table = Table::new(&[">lost", "time in each run", "line", "function"]);
+        for row in rows.iter().take(ROWS) {
+            let times: Vec<String> = row.times.iter().map(|time| amount(*time, &summary)).collect();
+            let lost = style(amount(row.lost, &summary)).bold().to_string();
+            table.push(vec![
+                lost,
+                times.join(" → "),
+                place(row.file.as_deref(), row.line),
+                shorten(&one_line(&row.name), 48),
+            ]);
+        }
+        match rows {
+            [] => format!("\nAll {what} scale, as far as the profiles can tell.\n"),
+            _ => format!(
+                "\nThe {what} that fall furthest behind the ideal, on {cores} cores:\n{}",
+                table.render()
+            ),
+        }
+    };
+    runs.render() + &section("lines", &scaling.lines) + &section("functions", &scaling.functions)
+}
