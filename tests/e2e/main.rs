@@ -5,13 +5,16 @@
 mod support;
 
 mod builds;
+mod comparing;
 mod corpus;
 mod examples;
+mod exports;
 mod failures;
 mod faults;
 mod hostile_text;
 mod java;
 mod language_server;
+mod loops;
 mod monitor;
 mod profilers;
 mod reading;

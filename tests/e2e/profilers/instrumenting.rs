@@ -177,6 +177,29 @@ fn scalasca_analyses_the_trace_in_the_job_and_only_its_report_comes_home() {
 }
 
 #[test]
+fn a_trace_that_is_asked_for_comes_home() {
+    let duration = |project: &Project| {
+        project.heatline(&["run"]).exits(0);
+        number(&project.json(&["timeline"])["range"]["end"])
+    };
+    let mut tau = Project::with_main("", "profiler = \"tau\"\ntau.trace = true");
+    let write =
+        format!("cp {:?}/{{events,tautrace}}.0.* \"$TRACEDIR\"", fixture("tau-trace/stencil"));
+    with_stand_ins(&mut tau, &[("tau-config", ""), ("tau_exec", &write)]);
+    assert!(duration(&tau) > 0.0);
+    assert_lines(&tau, "tau_exec.env", &["TAU_TRACE=1", "TAU_SYNCHRONIZE_CLOCKS=1"]);
+
+    let options = "profiler = \"scorep\"\nscorep.trace = true\nflags = [\"-finstrument-functions\", \"-Wl,--defsym=SCOREP_Init=0\"]";
+    let mut scorep = Project::with_main("system(\"probe\");", options);
+    let write = format!(
+        "$SCOREP_ENABLE_TRACING && cp -r {:?} \"$SCOREP_EXPERIMENT_DIRECTORY\"",
+        fixture("otf2/stencil")
+    );
+    with_stand_ins(&mut scorep, &[("scorep", "exec \"$@\""), ("probe", &write)]);
+    assert!(duration(&scorep) > 0.0);
+}
+
+#[test]
 fn a_missing_tool_or_a_wrong_option_costs_no_queue_time() {
     let mut project = Project::with_main("", "profiler = \"scorep\"");
     with_stand_ins(&mut project, &[]);
@@ -253,6 +276,23 @@ fn real_tau_instruments_fortran_and_keeps_the_profile_of_a_cancelled_job() {
     assert_eq!(project.json(&["cancel"])["profile"], "partial");
     run.wait_with_output().unwrap();
     project.assert_spin_is_hottest();
+}
+
+#[test]
+fn real_tau_and_scorep_trace_a_message_from_its_send_to_its_receive() {
+    let body = "int rank; MPI_Init(0, 0); MPI_Comm_rank(MPI_COMM_WORLD, &rank); \
+        if (rank) MPI_Recv(&rank, 1, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); \
+        else spin(300), MPI_Send(&rank, 1, MPI_INT, 1, 0, MPI_COMM_WORLD); MPI_Finalize();";
+    let trace = |program, name: &str| {
+        let lines = format!("ranks = 2\nnodes = 2\nprofiler = \"{name}\"\n{name}.trace = true");
+        let project = with_real!(program, Project::with_main(body, ""), lines);
+        assert_eq!(project.json(&["run"])[0]["profile"], "complete");
+        let message = &project.json(&["timeline"])["messages"][0];
+        let [sent, received] = ["sent", "received"].map(|end| number(&message[end]));
+        assert!(message["bytes"] == 4.0 && sent > 0.29 && received > sent - 0.01, "{message}");
+    };
+    trace("tau_exec", "tau");
+    trace("scorep", "scorep");
 }
 
 #[test]

@@ -7,6 +7,7 @@ mod nvidia_files;
 mod perf_files;
 mod perf_runs;
 mod tau_files;
+mod trace_files;
 mod wrapping;
 
 use std::path::{Path, PathBuf};

@@ -188,6 +188,18 @@ fn every_case_agrees_with_pprof() {
 }
 
 #[test]
+fn every_trace_agrees_with_trace2profile_by_rank_and_merged() {
+    for case in cases("tau-trace") {
+        let answer = exact_answer(
+            &std::fs::read_to_string(case.join("expected-pprof-dump-trace2profile.txt")).unwrap(),
+        );
+        for path in [case.clone(), case.join("tau.trc")] {
+            assert!(compare(&path, "time", &answer, false) > 8, "{path:?}");
+        }
+    }
+}
+
+#[test]
 fn no_time_is_counted_twice() {
     // pprof gives `.TAU application` 140,836 µs on rank 0.
     let edges =

@@ -28,7 +28,29 @@ pub(super) fn read(name: &str, bytes: &[u8], exe: Option<&Path>) -> Result<Readi
 
 /// Damages `whole`, packs it with `pack`, reads it under `name`, and asks every question of it.
 pub(super) fn survives(name: &str, whole: &[u8], pack: fn(&[u8]) -> Vec<u8>, exe: Option<&Path>) {
-    query(read(name, &pack(whole), exe).unwrap());
+    survives_reading(whole, |bytes| read(name, &pack(bytes), exe));
+}
+
+/// The same for each of some files of a fixture that is read as a whole folder.
+pub(super) fn survives_in_folder(case: &str, names: &[&str]) {
+    let folder = tempfile::tempdir().unwrap();
+    let original = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures").join(case);
+    for (name, file) in crate::read(&[original], None).unwrap().files {
+        std::fs::create_dir_all(folder.path().join(&name).parent().unwrap()).unwrap();
+        std::fs::copy(file, folder.path().join(name)).unwrap();
+    }
+    for file in names.iter().map(|name| folder.path().join(name)) {
+        let whole = std::fs::read(&file).unwrap();
+        survives_reading(&whole, |bytes| {
+            std::fs::write(&file, bytes).unwrap();
+            crate::read(&[folder.path().to_owned()], None)
+        });
+        std::fs::write(&file, whole).unwrap();
+    }
+}
+
+fn survives_reading(whole: &[u8], read: impl Fn(&[u8]) -> Result<Reading, crate::Error>) {
+    query(read(whole).unwrap());
     let byte =
         prop_oneof![any::<u8>(), proptest::sample::select(&b"\0\x7f\xff019-eE<>\"\n {}[]"[..])];
     let damage = (
@@ -45,7 +67,7 @@ pub(super) fn survives(name: &str, whole: &[u8], pack: fn(&[u8]) -> Vec<u8>, exe
         let mut bytes = whole.to_vec();
         changes.iter().for_each(|(at, byte)| *at.get_mut(&mut bytes) = *byte);
         bytes.truncate(cut.map_or(whole.len(), |cut| cut.index(whole.len())));
-        read(name, &pack(&bytes), exe).into_iter().for_each(query);
+        read(&bytes).into_iter().for_each(query);
         Ok(())
     });
     outcome.unwrap();
@@ -54,7 +76,9 @@ pub(super) fn survives(name: &str, whole: &[u8], pack: fn(&[u8]) -> Vec<u8>, exe
 fn query(reading: Reading) {
     let profile = Arc::new(reading.profile);
     for metric in 0..profile.series.len().min(4) {
-        let scope = Scope { metric, ..Scope::default() };
+        let range =
+            profile.trace.as_ref().filter(|_| metric == 0).map(|trace| (0.0, trace.duration / 2.0));
+        let scope = Scope { metric, range, ..Scope::default() };
         let Ok(analysis) = Analysis::new(profile.clone(), &vec![true; profile.files.len()], scope)
         else {
             continue;

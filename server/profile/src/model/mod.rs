@@ -12,7 +12,7 @@ pub(crate) use builder::{Builder, Interner};
 pub use series::{Combine, Metric};
 pub(crate) use series::{Series, Values};
 pub use trace::{Lane, Message, Trace};
-pub(crate) use trace::{MessageEnd, Recorder};
+pub(crate) use trace::{MessageEnd, Recorder, Spans, Timed};
 
 pub type FileId = u32;
 pub type FunctionId = u32;

@@ -9,6 +9,11 @@ const IDLE: u32 = u32::MAX >> 1;
 /// Marks the step that begins a call.
 const ENTERED: u32 = !IDLE;
 
+/// Each with its time, its spot and what it adds to the metric.
+pub(crate) type Timed<Worth = f32> = Vec<(f64, u32, Worth)>;
+/// Each with its start, its end and its spot.
+pub(crate) type Spans = Vec<(f64, f64, u32)>;
+
 /// One thread, or one stream of a GPU.
 #[derive(Debug, Default)]
 pub struct Lane {
@@ -40,9 +45,9 @@ impl Lane {
         Self { rank, thread, metric: metric.to_owned(), ..Self::default() }
     }
 
-    /// Of samples as time, spot and worth. Each fills the time since the one before, unless that
+    /// Each sample fills the time since the one before, unless that
     /// is so long that the thread must have slept.
-    pub(crate) fn fill_with_samples(&mut self, mut samples: Vec<(f64, u32, f32)>) {
+    pub(crate) fn fill_with_samples(&mut self, mut samples: Timed) {
         samples.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut gaps: Vec<f64> = samples.windows(2).map(|pair| pair[1].0 - pair[0].0).collect();
         gaps.sort_unstable_by(f64::total_cmp);
@@ -61,8 +66,8 @@ impl Lane {
         last.into_iter().for_each(|last| add(last, None, 0.0));
     }
 
-    /// Of spans as start, end and spot. Where they overlap, the one that began last runs.
-    pub(crate) fn fill_with_spans(&mut self, mut spans: Vec<(f64, f64, u32)>) {
+    /// Where spans overlap, the one that began last runs.
+    pub(crate) fn fill_with_spans(&mut self, mut spans: Spans) {
         spans.sort_by(|a, b| a.0.total_cmp(&b.0).then(b.1.total_cmp(&a.1)));
         let mut open: Vec<(f64, u32)> = Vec::new();
         for span in spans.into_iter().map(Some).chain([None]) {

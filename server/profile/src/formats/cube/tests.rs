@@ -119,3 +119,13 @@ fn false_sizes_and_bombs_are_refused() {
             .contains("does not unpack to its size")
     );
 }
+
+#[test]
+fn damage_to_a_trace_never_panics() {
+    for case in ["otf2/stencil", "otf2/stencil-sampled"] {
+        crate::formats::damage::survives_in_folder(
+            case,
+            &["traces.otf2", "traces.def", "traces/1.def", "traces/1.evt"],
+        );
+    }
+}

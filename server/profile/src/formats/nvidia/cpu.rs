@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::ledger::{Kind, Ledger};
 use crate::Error;
 use crate::formats::stacks::{KERNEL, Stacks, UNKNOWN, file_name, nameless, origin_of};
-use crate::model::{Function, Origin};
+use crate::model::{Function, Origin, Timed};
 use crate::symbols::{Binary, Described, Levels, Sampled, map_file, names};
 
 /// Now and then nsys gives this to all that a process mapped at its start.
@@ -29,7 +29,7 @@ pub(super) struct Frame {
 pub(super) struct Samples {
     stacks: Stacks<Frame>,
     /// By rank and thread: each sample's time, chain and seconds.
-    taken: BTreeMap<(u32, u32), Vec<(f64, u32, f64)>>,
+    taken: BTreeMap<(u32, u32), Timed<f64>>,
     processes: u32,
 }
 

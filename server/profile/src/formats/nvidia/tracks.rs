@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::ledger::Kind;
-use crate::model::{Lane, Trace};
+use crate::model::{Lane, Spans, Timed, Trace};
 
 /// Where spans follow each other.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,9 +16,9 @@ pub(super) enum Track {
 pub(super) struct Tracks {
     /// Each rank's first time. A float could not hold nanoseconds since 1970.
     origins: BTreeMap<u32, i64>,
-    spans: BTreeMap<(u32, Kind, Track), Vec<(f64, f64, u32)>>,
+    spans: BTreeMap<(u32, Kind, Track), Spans>,
     /// By rank and thread.
-    pub samples: BTreeMap<(u32, u32), Vec<(f64, u32, f32)>>,
+    pub samples: BTreeMap<(u32, u32), Timed>,
     /// They then cannot be shown beside the spans.
     pub samples_have_own_clock: bool,
 }

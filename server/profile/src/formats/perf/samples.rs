@@ -9,7 +9,7 @@ use super::recording::{Mapped, Recording};
 use super::records;
 use super::spaces::View;
 use super::unwind::{Cursor, Machine, Rule, Step, Table};
-use crate::model::Interner;
+use crate::model::{Interner, Timed};
 
 /// In a chain, the values from here up say whose addresses follow.
 const FIRST_MARKER: u64 = -4095_i64 as u64;
@@ -50,8 +50,6 @@ pub(super) struct Samples {
     pub timed: FxHashMap<(usize, (u32, u32)), Timed>,
     pub is_cut: bool,
 }
-
-pub(super) type Timed = Vec<(f64, u32, f32)>;
 
 /// The mapped files of all recordings.
 pub(super) struct Code<'a> {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use super::recording::Recording;
-use super::samples::{Frame, Samples, Timed};
+use super::samples::{Frame, Samples};
 use crate::formats::ranks::join_threads;
 use crate::formats::some_of;
 use crate::formats::stacks::Stacks;
-use crate::model::{Builder, Lane, Metric, Series, Trace, Values};
+use crate::model::{Builder, Lane, Metric, Series, Timed, Trace, Values};
 use crate::symbols::Levels;
 
 /// With fewer, a share of one half is uncertain by a seventh of itself.

@@ -100,3 +100,11 @@ fn a_phase_holds_what_ran_in_it_and_a_construct_is_a_region() {
     );
     assert_eq!(analysis.total(), 100.0);
 }
+
+#[test]
+fn damage_to_a_trace_never_panics() {
+    crate::formats::damage::survives_in_folder(
+        "tau-trace/stencil",
+        &["tautrace.1.0.0.trc", "events.1.edf"],
+    );
+}

@@ -1,0 +1,57 @@
+//! pprof itself reads the export. The viewer's tests give the other formats to speedscope.
+
+use crate::support::{Project, fixture, shell};
+
+#[test]
+fn pprof_finds_the_time_that_tau_measured() {
+    // Later releases of Go take a minute to build pprof first.
+    needs!("/usr/lib/go/bin/go");
+    let project = Project::empty();
+    let trace = fixture("tau-trace/stencil");
+    project
+        .heatline(&[
+            "export",
+            trace.to_str().unwrap(),
+            "--rank",
+            "0",
+            "--format",
+            "pprof",
+            "-o",
+            "p.gz",
+        ])
+        .exits(0);
+    let top =
+        shell(&project.root, "GOROOT= /usr/lib/go/bin/go tool pprof -top -lines -unit us p.gz");
+    // TAU's own pprof gives sweep 10,874 µs on rank 0.
+    assert!(
+        top.lines()
+            .any(|line| line.trim_start().starts_with("10874us") && line.ends_with("kernel.c:11")),
+        "{top}"
+    );
+}
+
+#[test]
+fn folded_stacks_of_an_estimated_tree_add_up_to_the_whole() {
+    let project = Project::empty();
+    let edges = fixture("tau/stencil-callpath-depth2");
+    project
+        .heatline(&[
+            "export",
+            edges.to_str().unwrap(),
+            "--rank",
+            "0",
+            "--format",
+            "folded",
+            "-o",
+            "f",
+        ])
+        .exits(0);
+    let folded = project.read("f");
+    let sum: i64 =
+        folded.lines().map(|line| line.rsplit(' ').next().unwrap().parse::<i64>().unwrap()).sum();
+    // pprof gives `.TAU application` 140,836 µs on rank 0.
+    assert!(
+        (sum - 140_836).abs() < 10 && folded.contains(".TAU application;main;step;sweep "),
+        "{folded}"
+    );
+}
