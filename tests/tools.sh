@@ -8,4 +8,5 @@ for heatline_nsys in "$heatline_tools"/nvidia/nsight-compute-*/host/target-linux
 done
 # nvprof samples only programs that are linked with an old glibc.
 [[ ! -d $heatline_tools/old-glibc ]] || export HEATLINE_OLD_GLIBC=${HEATLINE_OLD_GLIBC:-$heatline_tools/old-glibc}
+[[ ! -d $heatline_tools/old-gdb ]] || export HEATLINE_OLD_GDB=${HEATLINE_OLD_GDB:-$heatline_tools/old-gdb/bin/gdb}
 export HEATLINE_CODE_SERVER=${HEATLINE_CODE_SERVER:-$heatline_tools/code-server/bin/code-server}

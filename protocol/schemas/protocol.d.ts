@@ -118,6 +118,12 @@ export interface Launch {
   keep?: number;
   /** Folders as a profile records them, each with the project's folder that it stands for. */
   "path-map"?: Record<string, string>;
+  /** "gdb" (the default), "ddt", "ddt-offline" or "pgdbg": what debugs the program. */
+  debugger?: string;
+  /** The ranks that gdb debugs, at most 32. Absent: the first 32. */
+  "debug-ranks"?: number[];
+  /** Flags that follow `flags` in a build for debugging. The default is ["-O0"]. */
+  "debug-flags"?: string[];
   /** Options for TAU. */
   tau?: TauOptions;
   /** Options for Score-P, also where Scalasca uses it. */
@@ -359,6 +365,12 @@ export interface Run {
   profile: Completeness;
   /** The profiler, or the format of an imported profile. */
   profiler?: string;
+  /** The debugger that it ran under, in place of a profiler. */
+  debugger?: string;
+  /** The program crashed, and a run under gdb may tell where. */
+  crashed?: boolean;
+  /** Where it crashed, if it was run for that. */
+  backtrace?: Backtrace;
   /** The number of MPI ranks asked for. */
   ranks?: number;
   /** When it was started, in RFC 3339. */
@@ -376,6 +388,24 @@ export type State = "syncing" | "building" | "queued" | "running" | "collecting"
 
 /** How much of a profile a run holds. */
 export type Completeness = "complete" | "partial" | "none";
+
+/** Where a program crashed. */
+export interface Backtrace {
+  /** The rank that crashed first. Absent: not an MPI program. */
+  rank?: number;
+  /** The innermost first. */
+  frames: BacktraceFrame[];
+}
+
+/** One call of a backtrace. */
+export interface BacktraceFrame {
+  /** The function. */
+  name: string;
+  /** Its file, relative to the project. Absent for code outside it. */
+  file?: string;
+  /** The line, in the text that the run was built from. */
+  line?: number;
+}
 
 /** Names a run. */
 export interface RunParams {
@@ -1277,6 +1307,14 @@ export interface RunEndedParams {
   error?: string;
 }
 
+/** One message of the Debug Adapter Protocol, in either direction. */
+export interface DapParams {
+  /** Any name that the client gives the session. An `initialize` request begins it. */
+  session: string;
+  /** A request, a response or an event. */
+  message: Record<string, unknown>;
+}
+
 /** A client's `initializationOptions`. */
 export interface ClientOptions {
   /** The [`crate::VERSION`] that the client was written for. */
@@ -1379,6 +1417,7 @@ export interface Requests {
   "heatline/runs": { params: ProjectParams; result: Run[] };
   "heatline/attach": { params: RunParams; result: Run };
   "heatline/cancel": { params: RunParams; result: Run };
+  "heatline/backtrace": { params: RunParams; result: Run };
   "heatline/remove": { params: RunParams; result: Run };
   "heatline/logs": { params: RunParams; result: Logs };
   "heatline/queue": { params: QueueParams; result: Cluster };
@@ -1411,6 +1450,11 @@ export interface Notifications {
   "heatline/runsChanged": { params: ProjectParams };
   "heatline/launchesChanged": { params: ProjectParams };
   "heatline/profileChanged": { params: ProjectParams };
+  "heatline/dap": { params: DapParams };
+}
+
+export interface ClientNotifications {
+  "heatline/dap": { params: DapParams };
 }
 
 export type Version = 1;

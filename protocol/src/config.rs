@@ -135,6 +135,12 @@ crate::tables! {
         pub keep: Option<u32>,
         /// Folders as a profile records them, each with the project's folder that it stands for.
         pub path_map: Option<BTreeMap<String, String>>,
+        /// "gdb" (the default), "ddt", "ddt-offline" or "pgdbg": what debugs the program.
+        pub debugger: Option<String>,
+        /// The ranks that gdb debugs, at most 32. Absent: the first 32.
+        pub debug_ranks: Option<Vec<u32>>,
+        /// Flags that follow `flags` in a build for debugging. The default is ["-O0"].
+        pub debug_flags: Option<Vec<String>>,
         /// Options for TAU.
         pub tau: Option<TauOptions>,
         /// Options for Score-P, also where Scalasca uses it.

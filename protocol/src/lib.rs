@@ -7,6 +7,7 @@
 
 pub mod cluster;
 pub mod config;
+pub mod debug;
 pub mod lsp;
 pub mod profilers;
 pub mod report;

@@ -90,6 +90,12 @@ crate::messages! {
         pub profile: Completeness,
         /// The profiler, or the format of an imported profile.
         pub profiler: Option<String>,
+        /// The debugger that it ran under, in place of a profiler.
+        pub debugger: Option<String>,
+        /// The program crashed, and a run under gdb may tell where.
+        pub crashed: Option<bool>,
+        /// Where it crashed, if it was run for that.
+        pub backtrace: Option<crate::debug::Backtrace>,
         /// The number of MPI ranks asked for.
         pub ranks: Option<u32>,
         /// When it was started, in RFC 3339.

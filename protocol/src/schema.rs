@@ -5,6 +5,7 @@ use serde_json::{Map, Value, json};
 
 use crate::cluster::{CancelledJob, Cluster, Diagnosis, DoctorParams, JobParams, QueueParams};
 use crate::config::Config;
+use crate::debug::DapParams;
 use crate::lsp::*;
 use crate::report::{Annotation, Report};
 use crate::run::{Preview, Prompt, Run};
@@ -42,6 +43,7 @@ pub fn protocol() -> Value {
         "runs": ProjectParams => Vec<Run>,
         "attach": RunParams => Run,
         "cancel": RunParams => Run,
+        "backtrace": RunParams => Run,
         "remove": RunParams => Run,
         "logs": RunParams => Logs,
         "queue": QueueParams => Cluster,
@@ -72,6 +74,10 @@ pub fn protocol() -> Value {
         "runsChanged": ProjectParams,
         "launchesChanged": ProjectParams,
         "profileChanged": ProjectParams,
+        "dap": DapParams,
+    };
+    let client_notifications = methods! {
+        "dap": DapParams,
     };
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -80,6 +86,7 @@ pub fn protocol() -> Value {
         "requests": requests,
         "serverRequests": server_requests,
         "notifications": notifications,
+        "clientNotifications": client_notifications,
         "output": {
             "attach": types.subschema_for::<Run>(),
             "queue": types.subschema_for::<Cluster>(),

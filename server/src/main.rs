@@ -1,6 +1,7 @@
 //! heatline: profile on the cluster, see it in your editor.
 
 mod cli;
+mod dap;
 mod figures;
 mod lsp;
 mod viewer;

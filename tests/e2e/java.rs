@@ -5,6 +5,7 @@ use serde_json::Value;
 const HEAD: &str = "// Generated from the protocol crate by the tests. Do not edit.
 package heatline.eclipse.protocol;
 
+import com.google.gson.JsonObject;
 import com.google.gson.annotations.SerializedName;
 import java.util.List;
 import java.util.Map;
@@ -39,9 +40,10 @@ pub(crate) fn classes(schema: &Value) -> String {
         }
         text += "    }\n";
     }
-    for (name, kinds) in
-        [("Requests", &["requests"][..]), ("Client", &["serverRequests", "notifications"])]
-    {
+    for (name, kinds) in [
+        ("Requests", &["requests", "clientNotifications"]),
+        ("Client", &["serverRequests", "notifications"]),
+    ] {
         text += &format!("\n    public interface {name} {{\n");
         for (method, types) in kinds.iter().flat_map(|kind| schema[kind].as_object().unwrap()) {
             let (annotation, result) = match &types["result"] {
@@ -84,6 +86,7 @@ fn type_of(schema: &Value, definitions: &Value) -> String {
     }
     match schema["type"].as_str().or(schema["type"][0].as_str()).unwrap() {
         "array" => format!("List<{}>", type_of(&schema["items"], definitions)),
+        "object" if schema["additionalProperties"] == true => "JsonObject".to_owned(),
         "object" => {
             format!("Map<String, {}>", type_of(&schema["additionalProperties"], definitions))
         }

@@ -7,6 +7,7 @@ mod support;
 mod builds;
 mod comparing;
 mod corpus;
+mod debugging;
 mod examples;
 mod exports;
 mod failures;

@@ -30,6 +30,7 @@ pub(crate) fn declarations(schema: &Value) -> String {
         ("Requests", "requests"),
         ("ServerRequests", "serverRequests"),
         ("Notifications", "notifications"),
+        ("ClientNotifications", "clientNotifications"),
     ] {
         text += &format!("\nexport interface {name} {{\n");
         for (method, types) in schema[key].as_object().unwrap() {
@@ -68,6 +69,7 @@ fn type_of(schema: &Value) -> String {
     let plain = |kind: &Value| match kind.as_str().unwrap() {
         "integer" => "number".to_owned(),
         "array" => format!("{}[]", type_of(&schema["items"])),
+        "object" if schema["additionalProperties"] == true => "Record<string, unknown>".to_owned(),
         "object" => format!("Record<string, {}>", type_of(&schema["additionalProperties"])),
         other => other.to_owned(),
     };

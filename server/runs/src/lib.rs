@@ -5,6 +5,7 @@
 
 mod config;
 mod connections;
+mod debugging;
 mod doctor;
 mod error;
 mod import;
@@ -22,6 +23,9 @@ mod viewing;
 
 pub use config::{CONFIG_FILE, Configuration, Plan};
 pub use connections::Connections;
+pub use debugging::{
+    Breakpoint, Debugger, Debugging, Frame, Happening, Motion, Spot, Stop, Typed, Variable, Wanted,
+};
 pub use error::{Error, Result};
 pub use pipeline::Until;
 pub use project::Project;

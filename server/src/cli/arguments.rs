@@ -43,6 +43,13 @@ pub(super) enum Command {
     },
     /// Build, run and profile a launch, and show its hottest lines
     Run(RunArguments),
+    /// Build a launch for its debugger, and run it under that on its nodes
+    Debug(super::debug::DebugArguments),
+    /// Run a crashed run again under gdb, and show where it crashes
+    Backtrace {
+        /// The default is the newest run that crashed
+        run: Option<String>,
+    },
     /// List the stored runs, newest first
     Runs,
     /// Take up a run again, and wait for its end
@@ -126,6 +133,8 @@ pub(super) enum Command {
         #[arg(short, long, value_name = "FILE")]
         output: PathBuf,
     },
+    /// Serve a debugger's client on standard input and output
+    Dap,
     /// Serve an editor on standard input and output
     Lsp {
         /// Accepted because many clients pass it

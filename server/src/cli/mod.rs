@@ -3,6 +3,7 @@
 mod annotate;
 mod arguments;
 mod cluster;
+mod debug;
 mod diff;
 mod reading;
 mod report;
@@ -67,6 +68,8 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
     let context = Context { session, terminal: &terminal, folder, json: arguments.json };
     match arguments.command {
         Command::Run(arguments) => return context.run(&arguments),
+        Command::Debug(arguments) => return context.debug(arguments),
+        Command::Backtrace { run } => return context.backtrace(run.as_deref()),
         Command::Attach { run } => return context.attach(run.as_deref()),
         Command::Doctor { launch, target, probe } => {
             return context.doctor(launch.as_deref(), target.as_deref(), probe);
@@ -77,6 +80,7 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
             context.timeline(&context.show(&source, View::TopDown)?, width, top)
         }
         Command::Queue { target, cancel } => context.queue(target.as_deref(), cancel.as_deref()),
+        Command::Dap => crate::dap::serve(&context.folder),
         Command::Lsp { .. } => crate::lsp::serve(),
         Command::Init { target } => context.init(target.as_deref()),
         Command::Runs => context.runs(),

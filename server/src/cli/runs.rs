@@ -78,7 +78,7 @@ impl Context<'_> {
     }
 
     /// Shows a run's hottest lines, and says how it stands.
-    fn conclude(&self, run: &Run, with_lines: bool) -> Result<()> {
+    pub(super) fn conclude(&self, run: &Run, with_lines: bool) -> Result<()> {
         self.terminal.clear();
         let id = &run.id;
         if run.profile != Completeness::None {
@@ -96,7 +96,12 @@ impl Context<'_> {
         let standing = printable(&figures::standing(run));
         match run.state {
             State::Failed => {
-                eprintln!("{} run {id} {standing}", style("error:").for_stderr().red().bold())
+                eprintln!("{} run {id} {standing}", style("error:").for_stderr().red().bold());
+                if run.crashed.is_some() && run.debugger.is_none() {
+                    self.terminal.say(&format!(
+                        "`heatline backtrace {id}` runs it again under gdb, and shows the line."
+                    ));
+                }
             }
             state if is_active(state) && !self.json => {
                 self.print(run, || format!("{id}\n"))?;
@@ -200,7 +205,7 @@ fn exit_code(runs: &[Run]) -> ExitCode {
     ))
 }
 
-fn preview(preview: &Preview) -> String {
+pub(super) fn preview(preview: &Preview) -> String {
     let title = |text: String| style(format!("# ── {} ──", one_line(&text))).bold();
     let flags = if preview.flags.is_empty() {
         String::new()

@@ -16,7 +16,8 @@ pub(super) const RUN: &str = "heatline.run";
 pub(super) const HOTTEST: &str = "heatline.hottest";
 const ATTACH: &str = "heatline.attach";
 const CANCEL: &str = "heatline.cancel";
-pub(super) const COMMANDS: [&str; 4] = [RUN, ATTACH, CANCEL, HOTTEST];
+const BACKTRACE: &str = "heatline.backtrace";
+pub(super) const COMMANDS: [&str; 5] = [RUN, ATTACH, CANCEL, HOTTEST, BACKTRACE];
 
 impl Server {
     /// The arguments are a launch, a run or a function, and then the project.
@@ -39,6 +40,7 @@ impl Server {
             }
             ATTACH => json!(self.attach(make!(RunParams { project, run: name }))?),
             CANCEL => json!(self.cancel(make!(RunParams { project, run: name }))?),
+            BACKTRACE => json!(self.backtrace(make!(RunParams { project, run: name }))?),
             HOTTEST => json!(self.show_hottest(project, name.as_deref())?),
             _ => return Err(Error::Usage(format!("there is no command {command}"))),
         })

@@ -209,7 +209,10 @@ impl Server {
                     .select(make!(SelectParams { project: Some(open.uri.clone()), run: chosen }));
             }
             match ended {
-                Ok(ended) => editor.end(ended, None),
+                Ok(ended) => {
+                    server.show_backtrace(&open, &ended);
+                    editor.end(ended, None);
+                }
                 Err(error) => editor.end(
                     open.project.runs().into_iter().find(|now| now.id == run.id).unwrap_or(run),
                     Some(error.to_string()),

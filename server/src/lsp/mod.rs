@@ -5,6 +5,7 @@
 
 mod cluster;
 mod commands;
+mod debugging;
 mod documents;
 mod editor;
 mod hover;
@@ -19,6 +20,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use heatline_protocol::cluster::{DoctorParams, JobParams, QueueParams};
+use heatline_protocol::debug::DapParams;
 use heatline_protocol::lsp::*;
 use heatline_protocol::viewer::{
     ExportParams, FlameParams, LocateParams, ScalingParams, TimelineParams,
@@ -55,6 +57,10 @@ impl Backend {
         })
     }
 
+    async fn carry(&self, params: DapParams) {
+        self.0.carry(params);
+    }
+
     async fn cancel_progress(&self, params: WorkDoneProgressCancelParams) {
         let _ = self.answer(move |server| server.cancel_progress(&params.token)).await;
     }
@@ -88,6 +94,7 @@ pub(crate) fn serve() -> Result<()> {
         "runs" => runs(ProjectParams),
         "attach" => attach(RunParams),
         "cancel" => cancel(RunParams),
+        "backtrace" => backtrace(RunParams),
         "remove" => remove(RunParams),
         "logs" => logs(RunParams),
         "queue" => queue(QueueParams),
@@ -109,8 +116,11 @@ pub(crate) fn serve() -> Result<()> {
         "locate" => locate(LocateParams),
         "export" => export(ExportParams),
     );
-    let (service, socket) =
-        service.custom_method("window/workDoneProgress/cancel", Backend::cancel_progress).finish();
+    let (service, socket) = service
+        .custom_method("heatline/dap", Backend::carry)
+        .custom_method("window/workDoneProgress/cancel", Backend::cancel_progress)
+        .finish();
+    let server = service.inner().0.clone();
     let was_shut_down = AtomicBool::new(false);
     let service = service.map_request(move |request: Request| {
         match request.method() {
@@ -126,7 +136,8 @@ pub(crate) fn serve() -> Result<()> {
             .concurrency_level(REQUESTS_AT_ONCE)
             .serve(service),
     );
-    // Runs that are being followed go on without this process.
+    // Runs that are being followed go on without this process, but a debugger is of no use without it.
+    server.debug_sessions.end_all();
     std::process::exit(0)
 }
 

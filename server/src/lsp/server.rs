@@ -14,6 +14,7 @@ use tower_lsp::lsp_types::{
     ClientCapabilities, Diagnostic, DiagnosticSeverity, Position, Range, Url,
 };
 
+use super::debugging::DebugSessions;
 use super::documents::Documents;
 use super::open_project::OpenProject;
 
@@ -48,6 +49,7 @@ pub(super) struct Server {
     projects: DashMap<PathBuf, Arc<OpenProject>>,
     /// The runs that this server follows, each with its project.
     pub following: DashMap<String, Arc<OpenProject>>,
+    pub debug_sessions: DebugSessions,
 }
 
 /// What the client said of itself.
@@ -80,8 +82,9 @@ pub(super) fn uri_of(path: &Path) -> String {
 
 impl Server {
     pub(super) fn new(client: Client, runtime: tokio::runtime::Handle) -> Self {
-        let (peer, documents, connections, projects, following) = Default::default();
-        Self { client, runtime, peer, documents, connections, projects, following }
+        let (peer, documents, connections, projects, following, debug_sessions) =
+            Default::default();
+        Self { client, runtime, peer, documents, connections, projects, following, debug_sessions }
     }
 
     pub(super) fn meet(&self, peer: Peer) {

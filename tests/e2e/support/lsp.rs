@@ -20,26 +20,32 @@ pub(crate) struct Client {
     root: String,
 }
 
+/// The framing is that of the debug adapter too.
+pub(crate) fn messages_of(server: &mut Child) -> Receiver<Value> {
+    let (mut output, (sender, messages)) =
+        (BufReader::new(server.stdout.take().unwrap()), channel());
+    std::thread::spawn(move || -> Option<()> {
+        loop {
+            let headers: Vec<String> = output
+                .by_ref()
+                .lines()
+                .map_while(Result::ok)
+                .take_while(|line| !line.is_empty())
+                .collect();
+            let mut body =
+                vec![0; headers.first()?.strip_prefix("Content-Length: ")?.parse().ok()?];
+            output.read_exact(&mut body).ok()?;
+            sender.send(serde_json::from_slice(&body).ok()?).ok()?;
+        }
+    });
+    messages
+}
+
 impl Client {
     pub(crate) fn start(project: &Project, options: Value) -> Self {
         let mut server =
             project.command(&["lsp"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let (mut output, (sender, messages)) =
-            (BufReader::new(server.stdout.take().unwrap()), channel());
-        std::thread::spawn(move || -> Option<()> {
-            loop {
-                let headers: Vec<String> = output
-                    .by_ref()
-                    .lines()
-                    .map_while(Result::ok)
-                    .take_while(|line| !line.is_empty())
-                    .collect();
-                let mut body =
-                    vec![0; headers.first()?.strip_prefix("Content-Length: ")?.parse().ok()?];
-                output.read_exact(&mut body).ok()?;
-                sender.send(serde_json::from_slice(&body).ok()?).ok()?;
-            }
-        });
+        let messages = messages_of(&mut server);
         let root = format!("file://{}", project.root.display());
         let mut client = Self {
             server,

@@ -1,5 +1,6 @@
 #[macro_use]
 pub(crate) mod cluster;
+pub(crate) mod dap;
 pub(crate) mod lsp;
 
 use std::io::Write;

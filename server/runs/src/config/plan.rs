@@ -7,6 +7,7 @@ use heatline_cluster::ssh::{Destination, Transport, expand_home};
 use heatline_protocol::config::{Launch, Lines, Target};
 use heatline_protocol::run::{Run, State};
 
+use crate::debugging::{self, Debugging};
 use crate::profilers::{self, Recipe};
 use crate::text::slug;
 
@@ -17,6 +18,9 @@ pub struct Plan {
     pub(crate) target_name: String,
     pub(crate) launch: Launch,
     pub(crate) target: Target,
+    /// Absent where the run is profiled.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(crate) debugging: Option<Debugging>,
     /// The first run of a series, whose sources and build this one shares.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(crate) series: Option<String>,
@@ -49,7 +53,7 @@ impl Plan {
     }
 
     pub(crate) fn recipe(&self) -> &'static dyn Recipe {
-        profilers::named(self.launch.profiler.as_deref())
+        debugging::recipe(self).unwrap_or_else(|| profilers::named(self.launch.profiler.as_deref()))
     }
 
     pub(crate) fn program(&self) -> &str {

@@ -99,6 +99,7 @@ pub(super) fn launch(launch: &Launch) -> Checked {
     single_lines("queue", &launch.queue)?;
     single_lines("directives", launch.directives.iter().flatten())?;
     poll(launch.poll)?;
+    crate::debugging::validate(launch)?;
     profilers::all().iter().try_for_each(|recipe| recipe.validate(launch))?;
     no_nul(launch)
 }

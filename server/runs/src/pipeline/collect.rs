@@ -8,10 +8,15 @@ use std::path::Path;
 use heatline_cluster::{Error as ClusterError, RemotePath, quote};
 use heatline_protocol::run::State;
 
+use super::outcome::describe;
 use super::{Driver, Flow};
+use crate::debugging::{Debugging, fetch_backtrace};
 use crate::store::{Outcome, create_folder};
 use crate::text::some_of;
 use crate::{Error, Result};
+
+const NO_CRASH: &str = "the program did not crash this time. Its fault may depend on timing or on where memory \
+    lies; -fsanitize=address or Fortran's -fcheck=all in `flags` finds many such faults";
 
 /// What the wrapper around a rank left.
 pub(crate) struct RankStatus {
@@ -87,6 +92,19 @@ impl Driver<'_> {
                     (state, reason) = (State::Failed, Some(problem + &self.disk_hint(&remote.run)?))
                 }
                 Err(problem) => warnings.push(problem),
+            }
+        }
+        if self.plan.debugging == Some(Debugging::Backtrace) {
+            match fetch_backtrace(self.shell(), self.session.project, &self.record)? {
+                Some((backtrace, status)) => {
+                    let who = backtrace
+                        .rank
+                        .map_or("the program".to_owned(), |rank| format!("rank {rank}"));
+                    (state, reason) = (State::Failed, Some(format!("{who} {}", describe(status))));
+                    self.record.backtrace = Some(backtrace);
+                }
+                None if state == State::Done => warnings.push(NO_CRASH.to_owned()),
+                None => {}
             }
         }
         if !outputs.is_empty() {

@@ -28,6 +28,7 @@ use batch::Batch;
 pub(crate) use build::locate;
 pub(crate) use collect::rank_statuses;
 pub(crate) use localise::Localiser;
+pub(crate) use outcome::is_crash;
 use reporter::Reporter;
 pub(crate) use stop::cancel_job;
 pub(crate) use submit::find_allocation;

@@ -153,7 +153,13 @@ impl Driver<'_> {
     }
 }
 
-fn describe(status: i32) -> String {
+/// Whether a run's reason is one of [`describe`]'s for a signal that the program raised itself.
+pub(crate) fn is_crash(reason: &str) -> bool {
+    let first = reason.lines().next().unwrap_or_default();
+    first.contains(" crashed with SIG") || first.contains(" aborted with SIG")
+}
+
+pub(super) fn describe(status: i32) -> String {
     let signal = match status - 128 {
         4 => "crashed with SIGILL (illegal instruction)",
         6 => "aborted with SIGABRT",

@@ -53,7 +53,12 @@ impl Driver<'_> {
         let task = self.task(work.folder())?;
         let batch = Batch::of(&login.shell, &plan).filter(|_| work.job(&self.record).is_some());
         let mut watch = Watch::of_job(self.record.submitted);
-        let mut pace = Pace::up_to(Duration::from_secs(if work == Work::Build { 1 } else { 2 }));
+        let mut pace = Pace::up_to(Duration::from_millis(match work {
+            Work::Build => 1000,
+            // Someone who steps through a program waits for each line that it prints.
+            Work::Program if plan.has_channel() => 500,
+            Work::Program => 2000,
+        }));
         loop {
             let poll = self.pull(&task, work.log())?;
             self.note_job(&poll, &mut watch, batch.is_some())?;

@@ -9,6 +9,7 @@ use heatline_cluster::schedulers::{GUARD, Scheduler, script_head};
 use heatline_cluster::{expanding, quote};
 
 use crate::Plan;
+use crate::debugging::Start;
 
 pub(crate) const BUILD_JOB_SCRIPT: &str = "build-job.sh";
 pub(crate) const JOB_SCRIPT: &str = "job.sh";
@@ -156,7 +157,8 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     let (program, args) = (quote(plan.program()), words(launch.args.iter().flatten()));
     let stdin = quote(launch.stdin.as_deref().unwrap_or("/dev/null"));
     script.line(format!("hl_find {program}"));
-    script.line(format!("{launcher}/bin/bash \"$hl_run/rank.sh\" \"$hl_found\" {args} <{stdin}"));
+    let ranks = format!("{launcher}/bin/bash \"$hl_run/rank.sh\" \"$hl_found\" {args} <{stdin}");
+    script.line(Start { launcher, args: &args, stdin: &stdin }.debugged(plan, ranks));
     let after = plan.recipe().after_ranks(launch, launcher);
     if !after.is_empty() {
         script.line(format!("hl_status=$?\n{}\nexit $hl_status", after.trim_end()));

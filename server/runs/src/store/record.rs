@@ -1,11 +1,13 @@
 //! `run.json`. Every later version must read what this one writes.
 
 use heatline_cluster::RemotePath;
+use heatline_protocol::debug::Backtrace;
 use heatline_protocol::make;
 use heatline_protocol::run::{Completeness, Run, State};
 use serde::{Deserialize, Serialize};
 
 use crate::Plan;
+use crate::pipeline::is_crash;
 
 const FORMAT_VERSION: u32 = 1;
 
@@ -47,6 +49,8 @@ pub(crate) struct Record {
     pub cancel_sent: bool,
     /// How the job ended. It becomes the state once the results are home.
     pub outcome: Option<Outcome>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub backtrace: Option<Backtrace>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -105,8 +109,14 @@ impl Record {
             reason: self.reason.clone(),
             profile: self.profile,
             profiler: plan
-                .map(|plan| plan.recipe().name().to_owned())
+                .map(|plan| plan.debugging.map_or(plan.recipe().name(), |_| "none").to_owned())
                 .or(self.imported_format.clone()),
+            debugger: plan.and_then(Plan::debugger).map(str::to_owned),
+            crashed: (self.state == State::Failed
+                && self.backtrace.is_none()
+                && self.reason.as_deref().is_some_and(is_crash))
+            .then_some(true),
+            backtrace: self.backtrace.clone(),
             ranks: plan.and_then(|plan| plan.launch.ranks),
             created: Some(format!("{:.0}", self.created)),
             imported_from: self.imported_from.clone(),

@@ -1,6 +1,7 @@
 // Generated from the protocol crate by the tests. Do not edit.
 package heatline.eclipse.protocol;
 
+import com.google.gson.JsonObject;
 import com.google.gson.annotations.SerializedName;
 import java.util.List;
 import java.util.Map;
@@ -78,6 +79,9 @@ public final class Protocol {
         public String allocation;
         public Long keep;
         @SerializedName("path-map") public Map<String, String> pathMap;
+        public String debugger;
+        @SerializedName("debug-ranks") public List<Long> debugRanks;
+        @SerializedName("debug-flags") public List<String> debugFlags;
         public TauOptions tau;
         public ScorepOptions scorep;
         public ScalascaOptions scalasca;
@@ -211,11 +215,25 @@ public final class Protocol {
         public String reason;
         public String profile;
         public String profiler;
+        public String debugger;
+        public Boolean crashed;
+        public Backtrace backtrace;
         public Long ranks;
         public String created;
         public String importedFrom;
         public Boolean detached;
         public List<String> warnings;
+    }
+
+    public static final class Backtrace {
+        public Long rank;
+        public List<BacktraceFrame> frames;
+    }
+
+    public static final class BacktraceFrame {
+        public String name;
+        public String file;
+        public Long line;
     }
 
     public static final class RunParams {
@@ -714,6 +732,11 @@ public final class Protocol {
         public String error;
     }
 
+    public static final class DapParams {
+        public String session;
+        public JsonObject message;
+    }
+
     public static final class ClientOptions {
         public Long protocolVersion;
         public Boolean prompts;
@@ -782,6 +805,8 @@ public final class Protocol {
         CompletableFuture<Run> attach(RunParams params);
         @JsonRequest("heatline/cancel")
         CompletableFuture<Run> cancel(RunParams params);
+        @JsonRequest("heatline/backtrace")
+        CompletableFuture<Run> backtrace(RunParams params);
         @JsonRequest("heatline/remove")
         CompletableFuture<Run> remove(RunParams params);
         @JsonRequest("heatline/logs")
@@ -822,6 +847,8 @@ public final class Protocol {
         CompletableFuture<Place> locate(LocateParams params);
         @JsonRequest("heatline/export")
         CompletableFuture<String> export(ExportParams params);
+        @JsonNotification("heatline/dap")
+        void dap(DapParams params);
     }
 
     public interface Client {
@@ -837,5 +864,7 @@ public final class Protocol {
         void launchesChanged(ProjectParams params);
         @JsonNotification("heatline/profileChanged")
         void profileChanged(ProjectParams params);
+        @JsonNotification("heatline/dap")
+        void dap(DapParams params);
     }
 }

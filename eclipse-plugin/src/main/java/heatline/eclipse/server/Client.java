@@ -84,6 +84,11 @@ public final class Client implements Protocol.Client {
         server.tell(listener -> listener.profileChanged(params.project));
     }
 
+    @Override
+    public void dap(Protocol.DapParams params) {
+        server.tell(listener -> listener.dap(params));
+    }
+
     @JsonNotification("textDocument/publishDiagnostics")
     public void publishDiagnostics(PublishDiagnosticsParams params) {
         unmarked.put(params.getUri(), params.getDiagnostics());

@@ -55,6 +55,8 @@ public final class Server {
 
         default void runEnded(Protocol.RunEndedParams ended) {}
 
+        default void dap(Protocol.DapParams params) {}
+
         default void stopped() {}
 
         default void restarted() {}
