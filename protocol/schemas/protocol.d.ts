@@ -789,7 +789,7 @@ export interface Heat {
   rank?: number;
   /** In the view of threads: which one. */
   thread?: number;
-  /** In the views of ranks and threads: what the total is spent on. */
+  /** What a rank's or thread's total is spent on, or the `own` of a line that is measured to reach MPI or OpenMP. */
   split?: Split;
   /** With a baseline: of a line's `own`, or of a function's `self`. */
   change?: Change;
@@ -878,7 +878,7 @@ export interface Row {
   rank?: number;
   /** In the view of threads: which one. */
   thread?: number;
-  /** In the views of ranks and threads: what the total is spent on. */
+  /** What a rank's or thread's total is spent on, or the `own` of a line that is measured to reach MPI or OpenMP. */
   split?: Split;
   /** With a baseline: of a line's `own`, or of a function's `self`. */
   change?: Change;
@@ -953,7 +953,7 @@ export interface Node {
   rank?: number;
   /** In the view of threads: which one. */
   thread?: number;
-  /** In the views of ranks and threads: what the total is spent on. */
+  /** What a rank's or thread's total is spent on, or the `own` of a line that is measured to reach MPI or OpenMP. */
   split?: Split;
   /** With a baseline: of a line's `own`, or of a function's `self`. */
   change?: Change;

@@ -218,7 +218,7 @@ crate::messages! {
         pub rank: Option<u32>,
         /// In the view of threads: which one.
         pub thread: Option<u32>,
-        /// In the views of ranks and threads: what the total is spent on.
+        /// What a rank's or thread's total is spent on, or the `own` of a line that is measured to reach MPI or OpenMP.
         pub split: Option<Split>,
         /// With a baseline: of a line's `own`, or of a function's `self`.
         pub change: Option<Change>,

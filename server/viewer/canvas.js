@@ -80,9 +80,17 @@ class FlameCanvas extends Surface {
     const { intensity, inProject } = tree.functionOf(box);
     const isMatch = this.matching?.[tree.flame.function[box]];
     if (isMatch) return "hsl(280 80% 80%)";
+    if (tree.flame.before && isMatch === undefined) return colourOfChange(tree.flame, box, isDark);
     if (!inProject || isMatch === false) return isDark ? "hsl(215 12% 62%)" : "hsl(215 16% 86%)";
     const heat = Math.sqrt(intensity);
     const hue = 42 - 38 * heat;
     return isDark ? `hsl(${hue} 80% ${68 - 7 * heat}%)` : `hsl(${hue} 92% ${82 - 17 * heat}%)`;
   }
+}
+
+/** Red is slower and blue faster, the deeper the more of the box has changed. @param {Flame} flame @param {number} box @param {boolean} isDark */
+function colourOfChange({ before, total, isNoise }, box, isDark) {
+  const [then, now] = [before?.[box] ?? 0, total[box]];
+  const strength = isNoise?.[box] ? 0 : Math.sqrt(Math.abs(now - then) / Math.max(now, then));
+  return `hsl(${now > then ? 6 : 208} ${90 * Math.min(1, 3 * strength)}% ${isDark ? 70 - 8 * strength : 88 - 24 * strength}%)`;
 }

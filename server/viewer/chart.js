@@ -1,4 +1,4 @@
-/* exported RanksChart */
+/* exported RanksChart, HUES */
 /* global Surface, amount, element, fit, isDarkPage, percent */
 
 const BAND_ROW = 18;

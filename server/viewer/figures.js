@@ -1,4 +1,4 @@
-/* exported element, create, percent, amount, scaled, slowest, place, showTooltip, isDarkPage, fit */
+/* exported element, create, percent, amount, scaled, changed, moment, slowest, sourceRow, bar, place, showTooltip, isDarkPage, fit */
 
 /** @param {string} id */
 function element(id) {
@@ -30,6 +30,41 @@ function scaled(value, unit) {
   const thousands = Math.abs(value) < 1e4 ? 0 : Math.min(5, Math.floor(Math.log10(Math.abs(value)) / 3));
   const decimals = thousands === 0 && Number.isInteger(value) ? 0 : 2;
   return `${(value / 1e3 ** thousands).toFixed(decimals)} ${" kMGTP"[thousands].trim()}${unit}`.trimEnd();
+}
+
+/** @param {Change} change @param {Summary} summary */
+function changed({ difference, isNoise }, summary) {
+  const size = amount(Math.abs(difference), summary);
+  const [less, more] = summary.metric.unit === "s" ? ["faster", "slower"] : ["less", "more"];
+  if (difference === 0) return "unchanged";
+  if (isNoise) return `${difference < 0 ? "−" : "+"}${size}, within noise`;
+  return difference < 0 ? `▼ ${size} ${less}` : `▲ ${size} ${more}`;
+}
+
+/** A moment on the timeline, to the digit of `step`. @param {number} time @param {number} step */
+function moment(time, step) {
+  return `${time.toFixed(Math.max(0, Math.min(9, -Math.floor(Math.log10(step) + 1e-9))))} s`;
+}
+
+/**
+ * A table's row that ends with a place, and opens it.
+ * @param {Host} host @param {(string | Node)[]} cells @param {{name: string, file?: string, line?: number}} at
+ */
+function sourceRow(host, cells, { name, file, line }) {
+  const row = create("tr", ...[...cells, place({ file, line }) ?? "", name].map((cell) => create("td", cell)));
+  if (file) {
+    row.tabIndex = 0;
+    row.addEventListener("click", () => host.open(file, line ?? 1));
+    row.addEventListener("keydown", ({ key }) => key === "Enter" && row.click());
+  }
+  return row;
+}
+
+/** @param {number} share */
+function bar(share) {
+  const drawn = Object.assign(create("div"), { className: "bar" });
+  drawn.style.setProperty("--length", `${100 * share}%`);
+  return drawn;
 }
 
 /** @param {Spread} spread */

@@ -1,7 +1,8 @@
 /* exported FlameTab */
-/* global FlameCanvas, Tree, amount, element, percent, place, showTooltip */
+/* global FlameCanvas, Tree, amount, changed, element, percent, place, showTooltip */
 
 const FLAME_HELP = "Click: go to the definition · Shift+click: go to the call · Double-click: zoom · Italics: inlined";
+const CHANGE_HELP = "Red: slower · Blue: faster · Grey: within noise · ";
 
 /** The flame graph, with its search. */
 class FlameTab {
@@ -26,7 +27,7 @@ class FlameTab {
     const { summary } = flame;
     this.view.tree = summary?.total && !summary.metric.combine ? new Tree(flame) : undefined;
     const lack = summary?.metric.combine ? "A minimum or maximum has no flame graph." : "";
-    element("status").textContent = this.view.tree ? FLAME_HELP : lack;
+    element("status").textContent = this.view.tree ? (flame.before ? CHANGE_HELP : "") + FLAME_HELP : lack;
     this.focusOn(flame.focus);
     this.highlight();
     return summary;
@@ -130,13 +131,23 @@ class FlameTab {
 
 /** @param {Tree} tree @param {number} box */
 function describeBox(tree, box) {
-  const { summary, total, self, calls, inlined } = tree.flame;
+  const { summary, total, self, calls, inlined, before, isNoise } = tree.flame;
+  const change = before && {
+    before: before[box],
+    difference: total[box] - before[box],
+    isNoise: isNoise?.[box] === true,
+  };
   /** @param {string} label @param {number} value */
   const cost = (label, value) => summary && `${label} ${amount(value, summary)} (${percent(value, summary)})`;
   const called = inlined[box]
     ? "inlined"
     : calls[box] > 0 && `${calls[box].toLocaleString("en")} call${calls[box] > 1 ? "s" : ""}`;
-  const costs = [cost("total", total[box]), self[box] > 0 && self[box] < total[box] && cost("self", self[box]), called];
+  const costs = [
+    cost("total", total[box]),
+    self[box] > 0 && self[box] < total[box] && cost("self", self[box]),
+    called,
+    change && summary && changed(change, summary),
+  ];
   return [tree.functionOf(box).name, costs.filter(Boolean).join(" · "), place(tree.functionOf(box)) ?? ""].filter(
     Boolean,
   );

@@ -1,5 +1,5 @@
 /* exported connect */
-/* global element, percent, amount */
+/* global element, percent, amount, changed */
 
 /**
  * The editor around the page, or else the data that was exported with it.
@@ -28,32 +28,38 @@ function editorHost(reload) {
     if (data.error) asker?.reject(new Error(data.error));
     else asker?.resolve(data.result);
   });
-  /** @param {object} message */
-  const ask = (message) =>
+  /** @param {string} method @param {object} params */
+  const ask = (method, params) =>
     new Promise((resolve, reject) => {
       waiting.set(++lastId, { resolve, reject });
-      post({ ...message, id: lastId });
+      post({ kind: "ask", id: lastId, method, params });
     });
   return {
     hasDetail: true,
-    flame: (node) => ask({ kind: "flame", node, pixels: Math.ceil(screen.width) }),
-    ranks: () => ask({ kind: "ranks" }),
+    flame: (node) => ask("flame", { node, pixels: Math.ceil(screen.width) }),
+    ranks: () => ask("ranks", {}),
+    timeline: (wanted) => ask("timeline", wanted),
+    changes: (view) => ask("hotLines", { view }),
+    scaling: (weak) => ask("scaling", { weak }),
     offers: () => true,
-    select: (choice) => post({ kind: "select", ...choice }),
+    select: (choice) => post({ kind: "select", params: choice }),
     open: (file, line) => post({ kind: "open", file, line }),
   };
 }
 
 /** @param {Exported} exported @param {(tab: string) => void} reload @returns {Host} */
-function exportedHost({ scopes, sources }, reload) {
+function exportedHost({ scopes, sources, timeline, scaling }, reload) {
   let [scope] = scopes;
   /** @type {[string, number] | undefined} */
   let opened;
   /** @param {Choice} choice */
-  const find = ({ metric, rank, thread }) =>
+  const find = ({ metric, rank, thread, range }) =>
     scopes.find(
       ({ flame: { summary } }) =>
-        summary?.metric.name === metric && summary?.rank === rank && summary?.thread === thread,
+        summary?.metric.name === metric &&
+        summary?.rank === rank &&
+        summary?.thread === thread &&
+        String(Object.values(summary?.range ?? {})) === String(Object.values(range ?? {})),
     );
   /** @param {string} file @param {number} line */
   const open = (file, line) => {
@@ -79,6 +85,12 @@ function exportedHost({ scopes, sources }, reload) {
     hasDetail: false,
     flame: () => Promise.resolve(scope.flame),
     ranks: () => Promise.resolve(scope.ranks),
+    timeline: () =>
+      timeline
+        ? Promise.resolve({ ...timeline, summary: scope.flame.summary })
+        : Promise.reject(new Error("This profile has no timeline.")),
+    changes: (view) => Promise.resolve({ summary: scope.flame.summary, rows: scope.changes[view] }),
+    scaling: scaling ? (isWeak) => Promise.resolve(isWeak ? scaling.weak : scaling.strong) : undefined,
     offers: (choice) => find(choice) !== undefined,
     select(choice) {
       const again = opened;
@@ -100,6 +112,10 @@ function listing(text, lines, summary) {
     const cost = here ? percent(here.own, summary).padStart(7) + amount(here.own, summary).padStart(11) : "";
     row.dataset.margin = `${cost.padEnd(18)}${String(index + 1).padStart(6)}  `;
     row.textContent = code;
+    const remark =
+      here?.remark && `${here.remark.vectorised ? "vectorised" : "not vectorised"}: ${here.remark.message}`;
+    const note = [here?.change && changed(here.change, summary), remark].filter(Boolean).join(" · ");
+    if (note) row.dataset.note = note;
     const strength = Math.sqrt(here?.intensity ?? 0);
     if (here) row.style.background = `hsl(${42 - 38 * strength} 95% 52% / ${0.1 + 0.3 * strength})`;
   });

@@ -1,8 +1,14 @@
-/* global FlameTab, RanksTab, amount, connect, create, element */
+/* global ChangesTab, FlameTab, RanksTab, ScalingTab, TimelineTab, amount, changed, connect, create, element, moment */
 
 const host = connect((tab) => openTab(tab in tabs ? tab : current));
 /** @type {Record<string, Tab>} */
-const tabs = { flame: new FlameTab(host, request), ranks: new RanksTab(host) };
+const tabs = {
+  flame: new FlameTab(host, request),
+  ranks: new RanksTab(host),
+  timeline: new TimelineTab(host, request),
+  changes: new ChangesTab(host),
+  scaling: new ScalingTab(host),
+};
 const metrics = /** @type {HTMLSelectElement} */ (element("metric"));
 let current = "flame";
 let lastRequest = 0;
@@ -13,7 +19,7 @@ let shown;
 function openTab(name) {
   current = name;
   for (const part of document.querySelectorAll("[data-tab]"))
-    part.toggleAttribute("hidden", part.getAttribute("data-tab") !== name);
+    part.toggleAttribute("hidden", !part.getAttribute("data-tab")?.split(" ").includes(name));
   for (const tab of Object.keys(tabs)) element(`${tab}-tab`).setAttribute("aria-selected", String(tab === name));
   element("tooltip").hidden = true;
   request(() => tabs[name].load());
@@ -24,17 +30,28 @@ function request(load) {
   const thisRequest = ++lastRequest;
   load().then(
     (show) => thisRequest === lastRequest && showSummary(show()),
-    (error) => (element("status").textContent = error instanceof Error ? error.message : String(error)),
+    (error) => thisRequest === lastRequest && showError(error),
   );
+}
+
+/** What was drawn for another profile must not stay. @param {unknown} error */
+function showError(error) {
+  for (const drawing of document.querySelectorAll(".drawing")) drawing.toggleAttribute("hidden", true);
+  element("warnings").replaceChildren(create("li", error instanceof Error ? error.message : String(error)));
+  element("status").textContent = "";
 }
 
 /** @param {Summary | undefined} summary */
 function showSummary(summary) {
   shown = summary;
   element("summary").textContent = summary ? heading(summary) : "There is no profile yet.";
+  element("summary").title = element("summary").textContent ?? "";
   element("warnings").replaceChildren(...(summary?.warnings ?? []).map((warning) => create("li", warning)));
-  const { rank, thread, metric } = summary ?? {};
-  const offered = summary?.metrics.filter(({ name }) => host.offers({ metric: name, rank, thread })) ?? [];
+  element("timeline-tab").hidden = !summary?.duration && current !== "timeline";
+  element("changes-tab").hidden = !summary?.baseline && current !== "changes";
+  const { rank, thread, metric, range } = summary ?? {};
+  element("whole").hidden = !range || !host.offers({ metric: metric?.name, rank, thread });
+  const offered = summary?.metrics.filter(({ name }) => host.offers({ metric: name, rank, thread, range })) ?? [];
   metrics.replaceChildren(
     ...offered.map(({ name, title }) => new Option(title ?? name, name, false, name === metric?.name)),
   );
@@ -44,16 +61,23 @@ function showSummary(summary) {
 }
 
 function wider() {
-  return { metric: shown?.metric.name, rank: shown?.thread === undefined ? undefined : shown.rank };
+  return {
+    metric: shown?.metric.name,
+    rank: shown?.thread === undefined ? undefined : shown.rank,
+    range: shown?.range,
+  };
 }
 
 /** @param {Summary} summary */
 function heading(summary) {
-  const { rank, ranks, thread, metric } = summary;
+  const { rank, ranks, thread, metric, range, baseline } = summary;
   const parts = [
     `${amount(summary.total, summary)} of ${metric.name}`,
     rank === undefined ? ranks > 1 && `${metric.combine ?? "summed"} over ${ranks} ranks` : `rank ${rank} of ${ranks}`,
     thread !== undefined && `thread ${thread}`,
+    range &&
+      `from ${[range.start, range.end].map((time) => moment(time, (range.end - range.start) / 100)).join(" to ")}`,
+    baseline && `against the baseline: ${changed(baseline.change, summary)}`,
     summary.format,
     summary.estimated && "call tree estimated",
   ];
@@ -62,8 +86,16 @@ function heading(summary) {
 
 for (const name of Object.keys(tabs)) element(`${name}-tab`).addEventListener("click", () => openTab(name));
 metrics.addEventListener("change", () =>
-  host.select({ metric: metrics.value, rank: shown?.rank, thread: shown?.thread }),
+  host.select({
+    metric: metrics.value,
+    rank: shown?.rank,
+    thread: shown?.thread,
+    range: host.hasDetail ? undefined : shown?.range,
+  }),
 );
+element("whole").addEventListener("click", () => host.select({ rank: shown?.rank, thread: shown?.thread }));
+for (const box of ["weak", "by-function"]) element(box).addEventListener("change", () => openTab(current));
+element("scaling-tab").hidden = !host.scaling;
 element("widen").addEventListener("click", () => host.select(wider()));
-element("reset").addEventListener("click", () => tabs[current].reset());
+element("reset").addEventListener("click", () => tabs[current].reset?.());
 openTab(current);

@@ -1,4 +1,4 @@
-/* exported RanksTab */
+/* exported RanksTab, DRAG */
 /* global RanksChart, amount, create, element, percent, place, scaled, showTooltip, slowest */
 
 /** @type {[Activity, string][]} */
@@ -82,7 +82,12 @@ class RanksTab {
   /** What to choose in order to see only this member, if the host can show that. @param {Row} member */
   narrowing({ rank, thread }) {
     const summary = this.chart.ranks?.summary;
-    const choice = { metric: summary?.metric.name, rank: thread === undefined ? rank : summary?.rank, thread };
+    const choice = {
+      metric: summary?.metric.name,
+      rank: thread === undefined ? rank : summary?.rank,
+      thread,
+      range: summary?.range,
+    };
     return (this.chart.ranks?.members.length ?? 0) > 1 && this.host.offers(choice) ? choice : undefined;
   }
 

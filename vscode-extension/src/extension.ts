@@ -51,6 +51,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
 
   const commands: Record<string, (...given: never[]) => unknown> = {
     run: (given?: ChosenLaunch) => launching.run(ours(given)),
+    series: (given?: ChosenLaunch) => launching.series(ours(given)),
     addLaunch: () => addLaunch(server, projects).then((added) => added && launching.run(added)),
     preview: async (given?: ChosenLaunch) => {
       const script = await launching.preview(ours(given));
@@ -69,6 +70,9 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     import: () => importProfile(server, projects),
     export: () => exportProfile(server, projects.current),
     chooseRun: (given?: ChosenRun) => runs.show(ours(given)),
+    chooseBaseline: (given?: ChosenRun) => runs.chooseBaseline(ours(given)),
+    clearBaseline: () => projects.current && projects.compare(projects.current, undefined),
+    wholeRun: () => runs.narrow({ range: undefined }),
     chooseMetric: () => runs.chooseMetric(),
     chooseRank: () => runs.chooseRank(),
     chooseThread: () => runs.chooseThread(),
@@ -81,6 +85,9 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     },
     flameGraph: () => viewer.show("flame"),
     ranks: () => viewer.show("ranks"),
+    timeline: () => viewer.show("timeline"),
+    changes: () => viewer.show("changes"),
+    scaling: () => viewer.show("scaling"),
     topDown: () => showTree("top-down"),
     bottomUp: () => showTree("bottom-up"),
     expandHottest: () => callTree.expandHottest(),

@@ -61,16 +61,21 @@ async function askPaths(
   return chosen?.map((uri) => uri.fsPath);
 }
 
+const FORMATS = [
+  { label: "html", description: "one offline page, with the project's sources inside", file: "profile.html" },
+  { label: "pprof", description: "stacks with lines", file: "profile.pb.gz" },
+  { label: "speedscope", description: "stacks", file: "profile.speedscope.json" },
+  { label: "folded", description: "stacks as text, for flame graph scripts", file: "profile.folded" },
+  { label: "perfetto", description: "the timeline", file: "trace.json" },
+];
+
 export async function exportProfile(server: Server, project: Project | undefined): Promise<void> {
-  const defaultUri = project && vscode.Uri.joinPath(vscode.Uri.parse(project.uri), "profile.html");
-  const uri = await vscode.window.showSaveDialog({
-    title: "Export the flame graph and the sources",
-    defaultUri,
-    filters: { HTML: ["html"] },
-  });
+  const format = await choose(FORMATS, { title: "Export in which format?" });
+  const defaultUri = project && format && vscode.Uri.joinPath(vscode.Uri.parse(project.uri), format.file);
+  const uri = format && (await vscode.window.showSaveDialog({ title: "Export the profile", defaultUri }));
   if (!uri) return;
-  await server.request("heatline/export", { project: project?.uri, uri: uri.toString() });
-  void vscode.window.showInformationMessage(inert(`Wrote ${uri.fsPath}, with the project's sources inside.`));
+  await server.request("heatline/export", { project: project?.uri, uri: uri.toString(), format: format.label });
+  void vscode.window.showInformationMessage(inert(`Wrote ${uri.fsPath}: ${format.description}.`));
 }
 
 /** Shows logs and scripts as documents that cannot be edited and need no saving. */

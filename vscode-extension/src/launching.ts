@@ -15,6 +15,7 @@ export interface ChosenLaunch {
   project: Project;
   name?: string;
   overrides?: Launch;
+  series?: number[];
 }
 
 export function describeLaunch({ target = "local", ranks, profiler = "gprof" }: Launch): string {
@@ -74,12 +75,23 @@ export class Launching implements vscode.CodeLensProvider {
     await vscode.workspace.saveAll(false);
     const chosen = given ?? (await this.pick(this.projects.all));
     if (!chosen) return;
-    const { project, name: launch, overrides } = chosen;
+    const { project, name: launch, overrides, series } = chosen;
     const options = { location: vscode.ProgressLocation.Window, title: "heatline: logging in" };
     await vscode.window.withProgress(options, () =>
-      this.server.request("heatline/run", { project: project.uri, launch, overrides }),
+      this.server.request("heatline/run", { project: project.uri, launch, overrides, series }),
     );
     this.monitor.output.show(true);
+  }
+
+  async series(given?: ChosenLaunch): Promise<void> {
+    const chosen = given ?? (await this.pick(this.projects.all));
+    const validateInput = (text: string) =>
+      /^[\s,]*([1-9]\d{0,7}([\s,]+|$)){2,}$/.test(text) ? "" : "Give two or more numbers";
+    const prompt = "The numbers of ranks. The launch is built once, and run with each.";
+    const text =
+      chosen &&
+      (await vscode.window.showInputBox({ prompt, value: "1, 2, 4, 8", validateInput, ignoreFocusOut: true }));
+    if (chosen && text) await this.run({ ...chosen, series: text.match(/\d+/g)?.map(Number) });
   }
 
   async preview(given?: ChosenLaunch): Promise<string | undefined> {

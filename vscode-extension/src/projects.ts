@@ -53,7 +53,7 @@ export class Projects {
     );
   }
 
-  /** Reads everything anew, and brings back the run and rank that were last chosen. */
+  /** Reads everything anew, and brings back the run, rank and baseline that were last chosen. */
   async discover(): Promise<void> {
     for (const file of await vscode.workspace.findFiles("**/heatline.toml", undefined, 50)) {
       await this.server.query("heatline/launches", { project: vscode.Uri.joinPath(file, "..").toString() });
@@ -64,6 +64,8 @@ export class Projects {
       const choice = this.memory.get<SelectParams & { newest?: string }>(uri);
       const isStillNewest = choice?.newest === this.newest(uri);
       if (choice && isStillNewest) await this.server.query("heatline/select", choice);
+      const baseline = this.memory.get<string>(`${uri}#baseline`);
+      if (baseline) await this.server.query("heatline/compare", { project: uri, baseline });
       await this.readProfile(uri);
     }
     this.follow(vscode.window.activeTextEditor?.document.uri);
@@ -72,6 +74,12 @@ export class Projects {
   async select(project: Project, choice: SelectParams): Promise<void> {
     await this.server.request("heatline/select", { ...choice, project: project.uri });
     await this.memory.update(project.uri, { ...choice, project: project.uri, newest: this.newest(project.uri) });
+    this.prefer(project);
+  }
+
+  async compare(project: Project, baseline: string | undefined): Promise<void> {
+    await this.server.request("heatline/compare", { project: project.uri, baseline });
+    await this.memory.update(`${project.uri}#baseline`, baseline);
     this.prefer(project);
   }
 

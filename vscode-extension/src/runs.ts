@@ -5,7 +5,7 @@ import type { Run, SelectParams } from "./protocol";
 import type { Server } from "./server";
 import { amount, inert, isActive, joined, runName, standing, when } from "./text";
 
-export type Narrowing = Pick<SelectParams, "metric" | "rank" | "thread">;
+export type Narrowing = Pick<SelectParams, "metric" | "rank" | "thread" | "range">;
 
 export interface ChosenRun {
   project: Project;
@@ -56,6 +56,11 @@ export class RunCommands {
     if (chosen) await this.projects.select(chosen.project, { run: isNewest ? undefined : chosen.run.id });
   }
 
+  async chooseBaseline(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Compare with which run?", (run) => run.profile !== "none"));
+    if (chosen) await this.projects.compare(chosen.project, chosen.run.id);
+  }
+
   async chooseMetric(): Promise<void> {
     const choices = this.projects.current?.shown?.summary?.metrics.map(({ name, unit, title }) => ({
       label: inert(name),
@@ -66,7 +71,7 @@ export class RunCommands {
       title: "Show which metric?",
       matchOnDescription: true,
     });
-    if (choice) await this.narrow({ metric: choice.name });
+    if (choice) await this.narrow({ metric: choice.name, range: undefined });
   }
 
   async chooseRank(): Promise<void> {
@@ -102,6 +107,7 @@ export class RunCommands {
         metric: summary.metric.name,
         rank: summary.rank,
         thread: summary.thread,
+        range: summary.range,
         ...change,
       });
   }

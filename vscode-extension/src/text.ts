@@ -16,6 +16,7 @@ export function amount(value: number, { metric, total }: Summary): string {
 }
 
 export function histogram({ histogram }: Spread): string {
+  if (histogram.reduce((a, b) => a + b, 0) < 3) return "";
   const most = Math.max(1, ...histogram);
   return histogram.map((count) => "·▁▂▃▄▅▆▇".charAt(Math.ceil((7 * count) / most))).join("");
 }
@@ -37,11 +38,13 @@ export function joined(...parts: (string | false | undefined)[]): string {
   return parts.filter(Boolean).join(" · ");
 }
 
-export function scope({ rank, ranks, thread, metric, metrics }: Summary): string {
+export function scope({ rank, ranks, thread, metric, metrics, range, baseline }: Summary): string {
   return joined(
     metrics.length > 1 && inert(metric.name),
     rank === undefined ? ranks > 1 && `${ranks} ranks` : `rank ${rank} of ${ranks}`,
     thread !== undefined && `thread ${thread}`,
+    range && `from ${Number(range.start.toPrecision(4))} s to ${Number(range.end.toPrecision(4))} s`,
+    baseline && "against the baseline",
   );
 }
 

@@ -5,10 +5,11 @@ import type { Narrowing, RunCommands } from "./runs";
 import type { Server } from "./server";
 import { inert, messageOf } from "./text";
 
+const ASKED = ["flame", "ranks", "timeline", "hotLines", "scaling"] as const;
+
 type FromPage =
-  | { kind: "flame"; id: number; node?: string; pixels: number }
-  | { kind: "ranks"; id: number }
-  | ({ kind: "select" } & Narrowing)
+  | { kind: "ask"; id: number; method: (typeof ASKED)[number]; params: object }
+  | { kind: "select"; params: Narrowing }
   | { kind: "open"; file: string; line: number };
 
 /** The server's viewer in a panel. The page brings its own content security policy. */
@@ -27,7 +28,7 @@ export class Viewer implements vscode.WebviewPanelSerializer {
     projects.onProfileChanged(() => void this.panel?.webview.postMessage({ reload: true }));
   }
 
-  async show(tab: "flame" | "ranks"): Promise<void> {
+  async show(tab: "flame" | "ranks" | "timeline" | "changes" | "scaling"): Promise<void> {
     if (this.panel) {
       this.panel.reveal();
       return void this.panel.webview.postMessage({ tab });
@@ -57,18 +58,16 @@ export class Viewer implements vscode.WebviewPanelSerializer {
   private async answer(panel: vscode.WebviewPanel, message: FromPage): Promise<void> {
     const project = this.projects.current?.uri;
     if (message.kind === "select") {
-      const { metric, rank, thread } = message;
+      const { metric, rank, thread, range } = message.params;
       return this.runs
-        .narrow({ metric, rank, thread })
+        .narrow({ metric, rank, thread, range })
         .catch((error) => void vscode.window.showErrorMessage(inert(messageOf(error))));
     }
-    if (message.kind !== "open") {
+    if (message.kind === "ask") {
+      if (!ASKED.includes(message.method)) return;
       const [id, tab] = [message.id, this.firstTab];
       this.firstTab = undefined;
-      const answer =
-        message.kind === "flame"
-          ? this.server.request("heatline/flame", { project, node: message.node, pixels: message.pixels })
-          : this.server.request("heatline/ranks", { project });
+      const answer = this.server.request(`heatline/${message.method}`, { ...message.params, project });
       await panel.webview.postMessage(
         await answer.then(
           (result) => ({ id, result, tab }),

@@ -314,8 +314,9 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.row("Hot Lines", "ranks.c").waitFor();
     await editor.openFile("heat.c");
     await editor.row("Hot Lines", "heat.c:32").waitFor();
-    await editor.command("heatline: Export as HTML");
-    await editor.answer("Export the flame graph");
+    await editor.command("heatline: Export");
+    await editor.choose("html");
+    await editor.answer("Export the profile");
     await eventually("the export", () => existsSync(at("one/profile.html")));
   });
 
@@ -371,6 +372,61 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.row("Hot Lines", "heat.c:32").waitFor({ state: "hidden" });
     await editor.toast("server has stopped").getByRole("button", { name: "Restart" }).click();
     await editor.row("Hot Lines", "heat.c:32").waitFor();
+  });
+
+  test("a series, a baseline and a stretch of the timeline show in the viewer and on the lines", async () => {
+    copy("examples/gravity", "gravity");
+    const mpi =
+      'OMPI_ALLOW_RUN_AS_ROOT = "1", OMPI_ALLOW_RUN_AS_ROOT_CONFIRM = "1", OMPI_MCA_btl = "self,vader", OMPI_MCA_oob_tcp_if_include = "lo"';
+    appendFileSync(at("gravity/heatline.toml"), `env = { ${mpi} }\n`);
+    json("gravity", "run");
+    await editor.open(at("gravity"));
+    await editor.openFile("gravity.c");
+    await editor.sideBar();
+    const [hot, serial] = ["potential[i] -=", "3.9 * orbit"].map((text) => lineOf("gravity/gravity.c", text));
+    await editor.row("Runs", "gravity").hover();
+    await editor.row("Runs", "gravity").getByRole("button", { name: "Use as Baseline" }).click();
+    await editor.row("Runs", "baseline").waitFor();
+    write(at("gravity/Makefile"), read("gravity/Makefile").replace("-O3", "-O3 -fno-math-errno"));
+    await editor.command("heatline: Run a Scaling Series");
+    await editor.answer("numbers of ranks", "1, 2");
+    await eventually("the series", () => json("gravity", "runs").filter((run) => run.state === "done").length === 3);
+    await editor.command("View: Toggle Panel Visibility");
+
+    const viewer = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await editor.command("heatline: Show Scaling");
+    await viewer.locator("#lagging .slower").first().filter({ hasText: "wander" }).click();
+    await editor.cursorIs("gravity.c", serial);
+    await screenshot(page, "vscode-scaling");
+    await viewer.getByRole("tab", { name: "Changes" }).click();
+    await viewer.locator("#changed .faster").first().click();
+    await editor.cursorIs("gravity.c", hot);
+    const label = async () => (await editor.decorations())[hot]?.label ?? "";
+    await eventually("the change", async () => /▼ .* faster/.test(await label()));
+    await screenshot(page, "vscode-changes");
+
+    await editor.command("heatline: Clear Baseline");
+    await eventually("the plain label", async () => /%/.test(await label()) && !/faster/.test(await label()));
+    const whole = await label();
+    await viewer.getByRole("tab", { name: "Timeline" }).click();
+    await viewer.locator("#status", { hasText: "narrow the profile" }).waitFor();
+    const { x, y, width } = await viewer.locator("#lanes").boundingBox();
+    await page.mouse.move(x + 0.45 * width, y + 10);
+    await page.mouse.down();
+    await page.mouse.move(x + 0.7 * width, y + 10, { steps: 4 });
+    await page.mouse.up();
+    await editor.status(" s to ").waitFor();
+    await eventually("the narrowed label", async () => ![whole, ""].includes(await label()));
+    await screenshot(page, "vscode-timeline");
+    await viewer.getByRole("button", { name: "Whole run" }).click();
+    await eventually("the whole again", async () => (await label()) === whole);
+
+    await editor.command("heatline: Export");
+    await editor.choose("folded");
+    await editor.answer("Export the profile", at("gravity/stacks.txt"));
+    await editor.toast("stacks.txt").waitFor();
+    assert.match(read("gravity/stacks.txt"), /^main;attract \d+$/m);
+    await editor.command("View: Close All Editors");
   });
 });
 

@@ -40,7 +40,17 @@ fn of_line(Heat { row, stale, .. }: &Heat, showing: &Showing) -> Option<String> 
     let label = if is_or_was_hot(row, summary) {
         let change =
             row.change.as_ref().map(|change| format!(" · {}", figures::change(change, summary)));
-        let extent = figures::extent(row).map(|extent| format!(" in {extent}")).unwrap_or_default();
+        let library = row.split.as_ref().and_then(|split| {
+            let parts = [("MPI", split.mpi), ("OpenMP's runtime", split.openmp)];
+            parts
+                .into_iter()
+                .find(|(_, cost)| *cost > 0.9 * row.own)
+                .map(|(name, _)| name.to_owned())
+        });
+        let extent = library
+            .or(figures::extent(row))
+            .map(|extent| format!(" in {extent}"))
+            .unwrap_or_default();
         let uneven = figures::spread(row).filter(|spread| {
             spread.max > UNEVEN * spread.mean
                 && share(row.own, summary) >= HOT_ENOUGH_TO_COMPARE

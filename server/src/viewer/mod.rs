@@ -14,6 +14,10 @@ const SCRIPTS: &[&str] = &[
     include_str!("../../viewer/flame.js"),
     include_str!("../../viewer/chart.js"),
     include_str!("../../viewer/ranks.js"),
+    include_str!("../../viewer/lanes.js"),
+    include_str!("../../viewer/timeline.js"),
+    include_str!("../../viewer/changes.js"),
+    include_str!("../../viewer/scaling.js"),
     include_str!("../../viewer/hosts.js"),
     include_str!("../../viewer/main.js"),
 ];

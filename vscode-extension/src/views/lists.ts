@@ -75,7 +75,12 @@ export function runsView(projects: Projects): vscode.Disposable {
         run,
         id: `${project.uri}#${run.id}`,
         label: runName(run),
-        description: joined(state, run.profile === "partial" && "partial", run.target),
+        description: joined(
+          run.id === project.shown?.baseline && "baseline",
+          state,
+          run.profile === "partial" && "partial",
+          run.target,
+        ),
         tooltip: [`${run.id}: ${run.state}`, facts, run.reason, ...(run.warnings ?? [])].filter(Boolean).join("\n"),
         iconPath: run.id === project.shown?.summary?.run ? icon("flame", "heatline.level4Mark") : stateIcon(run),
         contextValue: `heatline.run.${run.detached ? "detached" : isActive(run) ? "active" : "ended"}`,

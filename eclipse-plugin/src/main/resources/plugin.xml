@@ -23,6 +23,9 @@
     <view id="heatline.callTree" name="Call Tree" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.CallTreeView"/>
     <view id="heatline.flameGraph" name="Flame Graph" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
     <view id="heatline.ranks" name="Ranks" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
+    <view id="heatline.timeline" name="Timeline" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
+    <view id="heatline.changes" name="Changes" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
+    <view id="heatline.scaling" name="Scaling" category="heatline" icon="icons/heatline.png" class="heatline.eclipse.views.ViewerView"/>
   </extension>
 
   <extension point="org.eclipse.debug.core.launchConfigurationTypes">

@@ -1,9 +1,9 @@
 //! The flat views: lines and functions.
 
 use super::graph::{Lists, visit};
-use super::keys::LineKey;
+use super::keys::{Activity, LineKey};
 use super::spread::Spreads;
-use super::{Analysis, Costs, Spread};
+use super::{Analysis, Costs, Split, Spread};
 use crate::model::{Combine, FileId, FunctionId, NodeId, Values};
 
 #[derive(Clone, Debug)]
@@ -17,8 +17,15 @@ pub struct LineRow {
     pub spread: Option<Spread>,
     /// Of `own`, without what it spends in MPI and OpenMP.
     pub work: Option<Spread>,
-    /// The part of `own` that is spent in MPI and OpenMP.
-    pub waiting: f64,
+    /// What `own` is spent on. Where a function has several callers, the main one gets all of it.
+    pub split: Split,
+}
+
+impl LineRow {
+    /// What it spends in MPI and OpenMP.
+    pub fn waiting(&self) -> f64 {
+        self.split[Activity::Mpi as usize] + self.split[Activity::OpenMp as usize]
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -185,9 +192,9 @@ impl Analysis {
         let spots = Lists::new(keys.lines.len(), keys.spot_line.iter().copied().zip(0..));
         let calls = Lists::new(keys.lines.len(), keys.call_line.iter().copied().zip(0..));
         let mut nesting = Nesting::new(self);
-        let mut waiting = vec![0.0; keys.lines.len()];
+        let mut splits = vec![Split::default(); keys.lines.len()];
         for (account, cost) in keys.accounts.iter().zip(&self.flow.spot_self) {
-            waiting[account.line as usize] += if account.activity.is_work() { 0.0 } else { *cost };
+            splits[account.line as usize][account.activity as usize] += cost;
         }
         let mut rows = Vec::new();
         let mut parts: Vec<(NodeId, f64)> = Vec::new();
@@ -237,7 +244,7 @@ impl Analysis {
                 },
                 spread: spreads.get(line as usize),
                 work: work.get(line as usize),
-                waiting: waiting[line as usize],
+                split: splits[line as usize],
             });
         }
         rows.sort_by(|a, b| {

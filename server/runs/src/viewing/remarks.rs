@@ -195,7 +195,7 @@ impl Loaded {
         let hot = analysis
             .lines()
             .iter()
-            .filter(|row| row.costs.own - row.waiting > HOT * analysis.total());
+            .filter(|row| row.costs.own - row.waiting() > HOT * analysis.total());
         let (mut found, mut sources) = (HashMap::new(), HashMap::new());
         for (file, line) in hot.filter_map(|row| row.site) {
             let name = self.file_name(file);

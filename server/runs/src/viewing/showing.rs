@@ -292,6 +292,9 @@ impl Showing {
             row.remark = self.remarks.get(&(file, number)).cloned();
         }
         row.calls = self.analysis.function(line.function).and_then(|function| function.calls);
+        let is_split =
+            line.waiting() > 0.0 && self.summary.split.is_some() && !self.summary.estimated;
+        row.split = is_split.then(|| split(line.split));
         spread_over(&mut row, line.spread);
         row.change = self.comparison.as_ref().map(|comparison| comparison.of_line(&row));
         row

@@ -1,5 +1,6 @@
 package heatline.eclipse;
 
+import heatline.eclipse.protocol.Protocol.Change;
 import heatline.eclipse.protocol.Protocol.Run;
 import heatline.eclipse.protocol.Protocol.Split;
 import heatline.eclipse.protocol.Protocol.Spread;
@@ -39,7 +40,24 @@ public final class Figures {
                 : String.format(Locale.ROOT, "%.2f µs", value * 1e6);
     }
 
+    public static String change(Change change, Summary summary) {
+        String size = amount(Math.abs(change.difference), summary);
+        boolean isTime = "s".equals(summary.metric.unit);
+        if (change.difference == 0) {
+            return "unchanged";
+        }
+        if (change.isNoise) {
+            return (change.difference < 0 ? "−" : "+") + size + ", within noise";
+        }
+        return change.difference < 0
+                ? "▼ " + size + (isTime ? " faster" : " less")
+                : "▲ " + size + (isTime ? " slower" : " more");
+    }
+
     public static String histogram(Spread spread) {
+        if (spread.histogram.stream().reduce(0L, Long::sum) < 3) {
+            return "";
+        }
         double most = spread.histogram.stream().reduce(1L, Math::max);
         return spread.histogram.stream()
                 .map(count -> String.valueOf("·▁▂▃▄▅▆▇".charAt((int) Math.ceil(7 * count / most))))
@@ -76,6 +94,10 @@ public final class Figures {
                 amount(summary.total, summary) + " of " + summary.metric.name,
                 summary.rank == null ? summed : "rank " + summary.rank + " of " + summary.ranks,
                 summary.thread == null ? null : "thread " + summary.thread,
+                summary.range == null
+                        ? null
+                        : String.format(Locale.ROOT, "from %.4g s to %.4g s", summary.range.start, summary.range.end),
+                summary.baseline == null ? null : change(summary.baseline.change, summary),
                 summary.estimated ? "totals estimated" : null);
     }
 

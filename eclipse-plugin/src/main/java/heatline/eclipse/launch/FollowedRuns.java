@@ -30,14 +30,17 @@ public final class FollowedRuns implements Server.Listener {
     }
 
     public void resume(Project project, Run run) {
-        Ui.then(server.request(remote -> remote.attach(project.naming(run))), attached -> {
-            // The Console is made by the debug UI, which may not have been started yet.
-            DebugUITools.getPreferenceStore();
-            ILaunch launch = new Launch(null, ILaunchManager.RUN_MODE, null);
-            show(project.resource, run, launch);
-            DebugPlugin.getDefault().getLaunchManager().addLaunch(launch);
-            Heatline.projects().load(project.resource);
-        });
+        Ui.then(server.request(remote -> remote.attach(project.naming(run))), attached -> watch(project, run));
+    }
+
+    /** For a run that no launch configuration has started. */
+    public void watch(Project project, Run run) {
+        // The Console is made by the debug UI, which may not have been started yet.
+        DebugUITools.getPreferenceStore();
+        ILaunch launch = new Launch(null, ILaunchManager.RUN_MODE, null);
+        show(project.resource, run, launch);
+        DebugPlugin.getDefault().getLaunchManager().addLaunch(launch);
+        Heatline.projects().load(project.resource);
     }
 
     /** Gives a run its console and its job. */

@@ -27,6 +27,8 @@ public final class Project {
     public List<Run> runs = List.of();
     /** Null where there is no profile. */
     public Summary summary;
+    /** The run that others are compared with, or null. */
+    public String baseline;
     /** Why the newest profile cannot be shown. */
     public String error;
 
@@ -78,15 +80,28 @@ public final class Project {
 
     public void show(String run, String metric, Long rank, Long thread) {
         Protocol.SelectParams params = new Protocol.SelectParams();
+        params.metric = metric;
+        params.rank = rank;
+        params.thread = thread;
+        show(run, params);
+    }
+
+    public void show(String run, Protocol.SelectParams params) {
         params.project = uri;
         // With the newest chosen, later runs show as they finish.
         params.run = runs.stream().filter(Figures::hasProfile).limit(1).anyMatch(newest -> newest.id.equals(run))
                 ? null
                 : run;
-        params.metric = metric;
-        params.rank = rank;
-        params.thread = thread;
         Ui.then(Heatline.server().request(server -> server.select(params)), shown -> Heatline.projects()
+                .prefer(resource));
+    }
+
+    /** With null, compares no more. */
+    public void compare(String run) {
+        Protocol.CompareParams params = new Protocol.CompareParams();
+        params.project = uri;
+        params.baseline = run;
+        Ui.then(Heatline.server().request(server -> server.compare(params)), shown -> Heatline.projects()
                 .prefer(resource));
     }
 

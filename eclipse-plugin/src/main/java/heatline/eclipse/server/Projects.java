@@ -1,5 +1,6 @@
 package heatline.eclipse.server;
 
+import com.google.gson.Gson;
 import heatline.eclipse.Ui;
 import heatline.eclipse.protocol.Protocol;
 import java.io.File;
@@ -125,6 +126,7 @@ public final class Projects implements Server.Listener {
                             project.launches = launches.join();
                             project.runs = runs.join();
                             project.summary = shown.join().summary;
+                            project.baseline = shown.join().baseline;
                             project.error = shown.join().error;
                             announce(!before.equals(identity(project.summary)) || project.error != null);
                             return project;
@@ -133,7 +135,7 @@ public final class Projects implements Server.Listener {
     }
 
     private static String identity(Protocol.Summary summary) {
-        return summary == null ? "" : summary.run + " " + summary.metric.name + " " + summary.rank;
+        return new Gson().toJson(summary);
     }
 
     private void announce(boolean isAnotherProfile) {

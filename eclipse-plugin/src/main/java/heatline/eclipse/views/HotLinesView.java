@@ -27,6 +27,7 @@ import org.eclipse.ui.part.ViewPart;
 
 public final class HotLinesView extends ViewPart {
     private static final long MOST_LINES = 1000;
+    private static final int CHANGE_COLUMN = 3;
 
     private Columns<Node> table;
     private Label warnings;
@@ -47,6 +48,9 @@ public final class HotLinesView extends ViewPart {
                 table.add("Share", 62, SWT.RIGHT, row -> Figures.percent(row.own, summary)),
                 largestFirst(row -> row.own));
         addCost("Own", row -> row.own);
+        table.sortBy(
+                table.add("Change", 0, SWT.LEFT, row -> row.change == null ? "" : Figures.change(row.change, summary)),
+                largestFirst(row -> row.change == null ? 0 : Math.abs(row.change.difference)));
         addCost("Total", row -> row.total);
         table.sortBy(table.add("Function", 110, SWT.LEFT, row -> row.name), Comparator.comparing(row -> row.name));
         addCost("Self", row -> row.self);
@@ -136,6 +140,10 @@ public final class HotLinesView extends ViewPart {
                         page -> {
                             if (request.equals(lastRequest) && page.summary != null && !warnings.isDisposed()) {
                                 summary = page.summary;
+                                table.viewer
+                                        .getTree()
+                                        .getColumn(CHANGE_COLUMN)
+                                        .setWidth(summary.baseline == null ? 0 : 170);
                                 describe(Figures.joined(project.name(), Figures.describe(summary)), notes(summary));
                                 // Lines that only call others show in the tree.
                                 table.viewer.setInput(page.rows.stream()

@@ -17,12 +17,17 @@ public final class Perspective implements IPerspectiveFactory {
         bottom.addView("org.eclipse.ui.console.ConsoleView");
         bottom.addView("heatline.flameGraph");
         bottom.addView("heatline.ranks");
+        for (String view : new String[] {"timeline", "changes", "scaling"}) {
+            bottom.addPlaceholder("heatline." + view);
+        }
         bottom.addView("heatline.cluster");
         bottom.addView(IPageLayout.ID_PROBLEM_VIEW);
         bottom.addView(IPageLayout.ID_PROGRESS_VIEW);
         layout.addActionSet(IDebugUIConstants.LAUNCH_ACTION_SET);
         layout.addActionSet("org.eclipse.debug.ui.profileActionSet");
-        for (String view : new String[] {"runs", "cluster", "hotLines", "callTree", "flameGraph", "ranks"}) {
+        for (String view : new String[] {
+            "runs", "cluster", "hotLines", "callTree", "flameGraph", "ranks", "timeline", "changes", "scaling"
+        }) {
             layout.addShowViewShortcut("heatline." + view);
         }
     }

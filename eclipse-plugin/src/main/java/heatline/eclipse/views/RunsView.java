@@ -40,6 +40,10 @@ public final class RunsView extends ViewPart {
             return run.id.hashCode();
         }
 
+        boolean isBaseline() {
+            return run.id.equals(project.baseline);
+        }
+
         boolean isShown() {
             return project.summary != null && run.id.equals(project.summary.run);
         }
@@ -49,7 +53,11 @@ public final class RunsView extends ViewPart {
     public void createPartControl(Composite parent) {
         table = new Columns<>(parent, Row.class);
         table.viewer.setContentProvider(new Flat());
-        table.add("Launch", 130, SWT.LEFT, row -> Figures.name(row.run) + (row.isShown() ? " ●" : ""));
+        table.add(
+                "Launch",
+                130,
+                SWT.LEFT,
+                row -> Figures.name(row.run) + (row.isShown() ? " ●" : "") + (row.isBaseline() ? " (baseline)" : ""));
         table.add(
                 "State",
                 170,
@@ -62,6 +70,7 @@ public final class RunsView extends ViewPart {
 
         offer("Show Profile", Figures::hasProfile, row -> row.project.show(row.run.id, null, null, null));
         offer("Logs", run -> true, RunsView::showLogs);
+        offer("Baseline", Figures::hasProfile, row -> row.project.compare(row.isBaseline() ? null : row.run.id));
         offer("Resume", run -> run.detached != null, row -> Heatline.followed().resume(row.project, row.run));
         offer("Cancel", Figures::isActive, RunsView::cancel);
         offer("Remove", run -> !Figures.isActive(run), RunsView::remove);
@@ -71,6 +80,10 @@ public final class RunsView extends ViewPart {
         Ui.addTools(this, actions.keySet().stream().skip(1).toList());
         var viewMenu = getViewSite().getActionBars().getMenuManager();
         viewMenu.add(Ui.action("Import Profile…", () -> new WizardDialog(Ui.shell(), new ImportWizard()).open()));
+        viewMenu.add(
+                Ui.action("Export Profile…", () -> Heatline.projects().current().ifPresent(ProfileActions::export)));
+        viewMenu.add(Ui.action(
+                "Run a Scaling Series…", () -> Heatline.projects().current().ifPresent(ProfileActions::runSeries)));
         viewMenu.add(Ui.action("Restart Server", Heatline.server()::restart));
 
         table.viewer.addSelectionChangedListener(event -> enableActions());

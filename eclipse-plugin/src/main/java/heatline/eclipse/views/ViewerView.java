@@ -1,10 +1,12 @@
 package heatline.eclipse.views;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonObject;
 import heatline.eclipse.Heatline;
 import heatline.eclipse.Ui;
 import heatline.eclipse.protocol.Protocol;
 import heatline.eclipse.server.Project;
+import heatline.eclipse.server.Server;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,16 +27,7 @@ public final class ViewerView extends ViewPart {
     private Browser browser;
     private boolean isLoaded;
 
-    private record FromPage(
-            String kind,
-            Long id,
-            String node,
-            Long pixels,
-            String file,
-            Long line,
-            String metric,
-            Long rank,
-            Long thread) {}
+    private record FromPage(String kind, Long id, String method, JsonObject params, String file, Long line) {}
 
     @Override
     public void createPartControl(Composite parent) {
@@ -59,10 +52,7 @@ public final class ViewerView extends ViewPart {
         browser.addProgressListener(ProgressListener.completedAdapter(event -> {
             boolean isDark = page.getBackground().getRGB().getHSB()[2] < 0.5;
             post(Map.of(
-                    "theme",
-                    isDark ? "dark" : "light",
-                    "tab",
-                    getSite().getId().endsWith("ranks") ? "ranks" : "flame"));
+                    "theme", isDark ? "dark" : "light", "tab", getSite().getId().replaceAll("heatline.|Graph", "")));
         }));
         Heatline.projects().watchProfile(parent, this::refresh);
         refresh();
@@ -92,7 +82,8 @@ public final class ViewerView extends ViewPart {
         }
         if ("select".equals(message.kind)) {
             project.filter(shown -> shown.summary != null)
-                    .ifPresent(shown -> shown.show(shown.summary.run, message.metric, message.rank, message.thread));
+                    .ifPresent(shown ->
+                            shown.show(shown.summary.run, GSON.fromJson(message.params, Protocol.SelectParams.class)));
             return;
         }
         ask(message, project.map(shown -> shown.uri).orElse(null))
@@ -103,16 +94,21 @@ public final class ViewerView extends ViewPart {
     }
 
     private static CompletableFuture<?> ask(FromPage message, String project) {
-        if ("ranks".equals(message.kind)) {
-            Protocol.ProjectParams params = new Protocol.ProjectParams();
-            params.project = project;
-            return Heatline.server().request(server -> server.ranks(params));
-        }
-        Protocol.FlameParams params = new Protocol.FlameParams();
-        params.project = project;
-        params.node = message.node;
-        params.pixels = message.pixels;
-        return Heatline.server().request(server -> server.flame(params));
+        JsonObject params = message.params;
+        params.addProperty("project", project);
+        Server remote = Heatline.server();
+        return switch (message.method) {
+            case "flame" -> remote.request(server -> server.flame(GSON.fromJson(params, Protocol.FlameParams.class)));
+            case "ranks" -> remote.request(server -> server.ranks(GSON.fromJson(params, Protocol.ProjectParams.class)));
+            case "timeline" -> remote.request(
+                    server -> server.timeline(GSON.fromJson(params, Protocol.TimelineParams.class)));
+            case "hotLines" -> remote.request(
+                    server -> server.hotLines(GSON.fromJson(params, Protocol.PageParams.class)));
+            case "scaling" -> remote.request(
+                    server -> server.scaling(GSON.fromJson(params, Protocol.ScalingParams.class)));
+            default -> CompletableFuture.failedFuture(
+                    new IllegalArgumentException("This needs a later Heatline plugin."));
+        };
     }
 
     /** JSON is a JavaScript value, so names in it stay data. */

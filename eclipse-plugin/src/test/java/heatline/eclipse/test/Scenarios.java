@@ -88,6 +88,7 @@ public final class Scenarios extends Hands implements IStartup {
                 step("a crashed or missing server is told of, and restarts", this::restartServer);
                 step("a profile imported in a terminal shows, with a function's cost as such", this::seeAWholeFunction);
                 step("the Ranks view leads to a region, and a thread can be chosen", this::seeRanks);
+                step("a series, a baseline and a stretch of the timeline", Answers::play);
                 step("figures read as everywhere else", Scenarios::writeFigures);
             }
         } finally {
@@ -119,7 +120,7 @@ public final class Scenarios extends Hands implements IStartup {
         }
     }
 
-    private static IProject open(String name) throws CoreException {
+    static IProject open(String name) throws CoreException {
         var description = ResourcesPlugin.getWorkspace().newProjectDescription(name);
         description.setLocationURI(HOME.resolve(name).toUri());
         IProject project = ResourcesPlugin.getWorkspace().getRoot().getProject(name);
@@ -211,7 +212,7 @@ public final class Scenarios extends Hands implements IStartup {
         });
     }
 
-    private static void cursorIsOn(String file, String text) {
+    static void cursorIsOn(String file, String text) {
         awaitEditor();
         await("the cursor on " + text, () -> {
             int line = ((ITextSelection) editor().getSelectionProvider().getSelection()).getStartLine();
