@@ -218,6 +218,54 @@ fn conditions_hold_and_breakpoints_follow_edits_on_the_chosen_rank_under_grid_en
     crate::support::eventually("the job's end", || (!is_listed()).then_some(()));
 }
 
+const CLASSES: &str = r#"#include <cstdio>
+#include <vector>
+#include <omp.h>
+class Grid { public: std::vector<double> u{1, 2, 3}; char name[16] = "mesh"; private: int hidden = 4; };
+int calls;
+void count()
+{
+    calls++; // counted
+}
+int main()
+{
+    Grid grid;
+    int outer = 7;
+#pragma omp parallel
+    if (omp_get_thread_num() == 1)
+        printf("%d\n", outer); // worker
+    count();
+}
+"#;
+
+#[test]
+fn classes_and_threads_show_and_a_watch_calls_its_function_once() {
+    needs!("gdb", "g++");
+    let project =
+        Project::with_main("", "build = \"g++ -O2 -fopenmp main.cpp -o prog\"\nthreads = 2");
+    project.write("main.cpp", CLASSES);
+    let mut client = Client::start(&project);
+    client.launch("main.cpp", &["int outer", "// worker", "// counted"]);
+    let frame = client.stopped(0, "breakpoint");
+    let locals = client.locals(&frame);
+    let grid = client.children(&locals["grid"]);
+    assert_eq!(grid["hidden"]["value"], "4");
+    assert!(grid["name"]["value"].as_str().unwrap().starts_with("\"mesh"), "{grid:#}");
+    assert_eq!(client.children(&grid["u"])["[2]"]["value"], "3", "{grid:#}");
+    client.watch(&frame, "count()");
+    assert_eq!(client.watch(&frame, "calls")["result"], "1");
+
+    client.request("continue", json!({ "threadId": 1 }));
+    let frame = client.stopped(0, "breakpoint");
+    assert_eq!(frame["line"], project.line_of("main.cpp", "// worker"));
+    assert_eq!(client.watch(&frame, "outer")["result"], "7");
+    client.request("evaluate", json!({ "expression": "-exec thread 1", "context": "repl" }));
+    client.stopped(0, "pause");
+    client.wait_for_output("in thread 1");
+    client.request("continue", json!({ "threadId": 1 }));
+    assert_eq!(client.stopped(0, "breakpoint")["name"], "count");
+}
+
 #[test]
 fn a_program_behind_a_script_gets_its_input_and_stops_where_it_crashes() {
     needs!("gdb", "gcc", "make");

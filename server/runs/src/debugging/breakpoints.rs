@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
-use super::debugger::{Debugger, Happening, Live, Motion, State};
+use super::debugger::{Debugger, Happening, Motion};
+use super::live::{Live, State};
 use super::mi;
 use crate::{Result, printable};
 
@@ -54,6 +55,13 @@ struct Entry {
 impl Breakpoints {
     pub(super) fn id(&self, rank: u32, number: &str) -> Option<u32> {
         self.placed.iter().find(|(key, own)| key.0 == rank && *own == number).map(|(key, _)| key.1)
+    }
+
+    /// A rank's, as arguments.
+    pub(super) fn numbers(&self, rank: u32) -> String {
+        let own =
+            self.placed.range((rank, 0)..=(rank, u32::MAX)).map(|(_, number)| number.as_str());
+        own.collect::<Vec<_>>().join(" ")
     }
 
     /// The commands that bring a rank up to date, each with its breakpoint's id.

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde_json::Value;
 
 use super::debugger::Debugger;
+use super::handles::Handle;
 use super::mi;
-use super::variables::Handle;
 use crate::{Error, Result, one_line};
 
 /// A recursion without end has millions.

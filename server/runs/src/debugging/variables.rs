@@ -1,18 +1,21 @@
 //! Variables and expressions, expanded one level and one page at a time.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::ops::Range;
 
 use serde_json::Value;
 
-use super::debugger::{Debugger, Live, State};
-use super::fortran::{self, Kind, Shape};
+use super::debugger::Debugger;
+use super::fortran::{self, Kind};
 use super::gdbs::Answer;
+use super::handles::{Handle, Held};
+use super::live::Live;
 use super::mi;
-use crate::{Error, Result, one_line, printable};
+use crate::{Error, Result, one_line};
 
 /// For a client that asks for a whole array.
 const MOST_CHILDREN: u64 = 1000;
+const MOST_PREVIEWS: usize = 100;
 const LONGEST_PREVIEW: usize = 200;
 const UNBOUNDED: &str = "<size unknown>";
 const OLD_GDB: &str = "this gdb is older than 10, and shows wrong values for Fortran arrays that are not \
@@ -29,64 +32,6 @@ pub struct Variable {
     pub children: Option<u32>,
     /// Where it is an array.
     pub length: Option<u64>,
-}
-
-#[derive(Clone)]
-pub(super) enum Handle {
-    Frame,
-    /// One of gdb's variable objects. The others are Fortran's, and go by expression.
-    Object {
-        name: String,
-        is_array: bool,
-    },
-    Array {
-        expression: String,
-        shape: Shape,
-    },
-    Derived {
-        expression: String,
-    },
-    Pointer {
-        expression: String,
-    },
-}
-
-#[derive(Clone)]
-struct Held {
-    rank: u32,
-    /// The options that choose its thread and frame.
-    frame: String,
-    handle: Handle,
-}
-
-#[derive(Default)]
-pub(super) struct Handles {
-    last_id: u32,
-    held: HashMap<u32, Held>,
-    /// The variable object of each child that has been shown, by its parent and name.
-    shown: HashMap<(u32, String), String>,
-    /// By rank, the variable objects to delete.
-    roots: HashMap<u32, Vec<String>>,
-}
-
-impl Handles {
-    pub(super) fn add(&mut self, rank: u32, frame: String, handle: Handle) -> u32 {
-        self.last_id += 1;
-        self.held.insert(self.last_id, Held { rank, frame, handle });
-        self.last_id
-    }
-
-    /// Returns the variable objects that are of no more use.
-    pub(super) fn forget(&mut self, rank: u32) -> Vec<String> {
-        self.held.retain(|_, held| held.rank != rank);
-        self.shown.retain(|(parent, _), _| self.held.contains_key(parent));
-        self.roots.remove(&rank).unwrap_or_default()
-    }
-
-    fn get(&self, id: u32) -> Result<Held> {
-        let moved = || Error::Failed("the rank has moved on since this was shown".to_owned());
-        self.held.get(&id).cloned().ok_or_else(moved)
-    }
 }
 
 impl Debugger<'_> {
@@ -109,6 +54,7 @@ impl Debugger<'_> {
                     live.variable(id, &held, name, None, child)
                 };
                 let mut variables: Vec<Variable> = children.iter().map(variable).collect();
+                live.preview_members(&held, &children, &mut variables)?;
                 variables.extend((has_more && count.is_none()).then(more));
                 return Ok(variables);
             }
@@ -157,21 +103,6 @@ impl Debugger<'_> {
         })
     }
 
-    /// In a frame, or else in the innermost one of the first rank that is stopped.
-    pub fn evaluate(&mut self, frame: Option<u32>, expression: &str) -> Result<Variable> {
-        let live = self.live()?;
-        let held = live.frame(frame)?;
-        let named = vec![(expression.to_owned(), expression.to_owned())];
-        live.evaluate_all(0, &held, named)?.remove(0).map_err(|(_, words)| Error::Failed(words))
-    }
-
-    /// Runs a command of gdb's own prompt there, and returns what it printed.
-    pub fn execute(&mut self, frame: Option<u32>, command: &str) -> Result<String> {
-        let live = self.live()?;
-        let Held { rank, frame, .. } = live.frame(frame)?;
-        Ok(printable(&live.gdbs.ask(rank, mi::console(&frame, command))?.printed))
-    }
-
     /// Sets a child that [`Self::variables`] has shown, and returns its new value.
     pub fn assign(&mut self, parent: u32, name: &str, value: &str) -> Result<String> {
         let live = self.live()?;
@@ -189,17 +120,6 @@ fn more() -> Variable {
 }
 
 impl Live<'_> {
-    fn frame(&self, id: Option<u32>) -> Result<Held> {
-        if let Some(id) = id {
-            return self.handles.get(id);
-        }
-        let stopped = self.chosen(None, |state| matches!(state, State::Stopped(_)));
-        let none = || Error::Failed("no rank is stopped; pause one first".to_owned());
-        let rank = *stopped.first().ok_or_else(none)?;
-        let frame = format!("--thread {} --frame 0", self.thread(rank)?);
-        Ok(Held { rank, frame, handle: Handle::Frame })
-    }
-
     /// A page of them, and whether more follow. C++ members come without their `public` or `private`.
     fn children(
         &mut self,
@@ -222,8 +142,39 @@ impl Live<'_> {
         Ok((children, listed["has_more"] == "1"))
     }
 
+    /// Gives a value to the children that gdb leaves without, such as a struct's `char name[16]`.
+    fn preview_members(
+        &mut self,
+        held: &Held,
+        children: &[Value],
+        variables: &mut [Variable],
+    ) -> Result<()> {
+        let members =
+            children.iter().zip(variables).filter(|(_, variable)| is_bare(&variable.value));
+        let (children, variables): (Vec<_>, Vec<_>) = members.take(MOST_PREVIEWS).unzip();
+        let path = |child: &Value| {
+            (
+                held.rank,
+                format!("-var-info-path-expression {}", mi::quote(mi::text(&child["name"]))),
+            )
+        };
+        let paths = self.gdbs.ask_all(children.into_iter().map(path))?;
+        let value = |path: &Answer| {
+            let path = path.as_ref().map_or("", |done| mi::text(&done.fields["path_expr"]));
+            (held.rank, format!("-data-evaluate-expression {} {}", held.frame, mi::quote(path)))
+        };
+        for (variable, answer) in
+            variables.into_iter().zip(self.gdbs.ask_all(paths.iter().map(value))?)
+        {
+            if let Ok(done) = answer {
+                variable.value = shortened(mi::text(&done.fields["value"]));
+            }
+        }
+        Ok(())
+    }
+
     /// Each name with its expression. An error holds the name and gdb's words.
-    fn evaluate_all(
+    pub(super) fn evaluate_all(
         &mut self,
         parent: u32,
         held: &Held,
@@ -234,18 +185,15 @@ impl Live<'_> {
         };
         let created =
             self.gdbs.ask_all(named.iter().map(|it| command("-var-create", "- * ", &it.1)))?;
-        // An object has no value where it is made of others, and no reason where it has failed.
-        let is_bare = |answer: &Answer| {
-            let Ok(done) = answer else { return true };
-            let value = mi::text(&done.fields["value"]);
-            value.is_empty() || value == "{...}" || value.starts_with('[')
+        let lacks_value = |answer: &Answer| {
+            answer.as_ref().ok().is_none_or(|done| is_bare(mi::text(&done.fields["value"])))
         };
-        let bare = named.iter().zip(&created).filter(|(_, answer)| is_bare(answer));
+        let bare = named.iter().zip(&created).filter(|(_, answer)| lacks_value(answer));
         let previews = bare.map(|(it, _)| command("-data-evaluate-expression", "", &it.1));
         let mut previews = self.gdbs.ask_all(previews)?.into_iter();
         let mut variables = Vec::new();
         for ((name, expression), answer) in named.into_iter().zip(created) {
-            let preview = is_bare(&answer).then(|| previews.next()).flatten();
+            let preview = lacks_value(&answer).then(|| previews.next()).flatten();
             if let Ok(done) = &answer {
                 self.handles
                     .roots
@@ -318,6 +266,11 @@ impl Live<'_> {
         let children = handle.map(|handle| self.handles.add(held.rank, held.frame.clone(), handle));
         Variable { name, value, kind: one_line(kind), expression, children, length }
     }
+}
+
+/// An object has no value where it is made of others, and no reason where it has failed.
+fn is_bare(value: &str) -> bool {
+    value.is_empty() || value == "{...}" || value.starts_with('[')
 }
 
 fn shortened(value: &str) -> String {
