@@ -116,6 +116,8 @@ export interface Launch {
   allocation?: string;
   /** How many finished runs to keep, in place of the target's number. */
   keep?: number;
+  /** "home" (the default), or "cluster" to merge the ranks' files in the job and bring only the result. */
+  reduce?: string;
   /** Folders as a profile records them, each with the project's folder that it stands for. */
   "path-map"?: Record<string, string>;
   /** "gdb" (the default), "ddt", "ddt-offline" or "pgdbg": what debugs the program. */
@@ -303,6 +305,8 @@ export interface Target {
   staging?: boolean;
   /** "login" (the default) or "compute": where programs are built. */
   "build-on"?: string;
+  /** A static heatline for the compute nodes, on this machine, for launches with `reduce`. */
+  "static-build"?: string;
   /** How many finished runs of each launch to keep, here and on the target. Absent: all. */
   keep?: number;
 }
@@ -377,6 +381,8 @@ export interface Run {
   created?: string;
   /** What it was imported from. */
   importedFrom?: string;
+  /** Its profile was merged on the cluster, and the raw files are still only there. */
+  reduced?: boolean;
   /** In lists of runs: it is unfinished and no process follows it, so its state may be old. */
   detached?: boolean;
   /** What the user should know before trusting it. */
@@ -1419,6 +1425,7 @@ export interface Requests {
   "heatline/cancel": { params: RunParams; result: Run };
   "heatline/backtrace": { params: RunParams; result: Run };
   "heatline/remove": { params: RunParams; result: Run };
+  "heatline/fetch": { params: RunParams; result: Run };
   "heatline/logs": { params: RunParams; result: Logs };
   "heatline/queue": { params: QueueParams; result: Cluster };
   "heatline/cancelJob": { params: JobParams; result: CancelledJob };

@@ -59,6 +59,8 @@ crate::tables! {
         pub staging: Option<bool>,
         /// "login" (the default) or "compute": where programs are built.
         pub build_on: Option<String>,
+        /// A static heatline for the compute nodes, on this machine, for launches with `reduce`.
+        pub static_build: Option<String>,
         /// How many finished runs of each launch to keep, here and on the target. Absent: all.
         pub keep: Option<u32>,
     }
@@ -133,6 +135,8 @@ crate::tables! {
         pub allocation: Option<String>,
         /// How many finished runs to keep, in place of the target's number.
         pub keep: Option<u32>,
+        /// "home" (the default), or "cluster" to merge the ranks' files in the job and bring only the result.
+        pub reduce: Option<String>,
         /// Folders as a profile records them, each with the project's folder that it stands for.
         pub path_map: Option<BTreeMap<String, String>>,
         /// "gdb" (the default), "ddt", "ddt-offline" or "pgdbg": what debugs the program.

@@ -102,6 +102,8 @@ crate::messages! {
         pub created: Option<String>,
         /// What it was imported from.
         pub imported_from: Option<String>,
+        /// Its profile was merged on the cluster, and the raw files are still only there.
+        pub reduced: Option<bool>,
         /// In lists of runs: it is unfinished and no process follows it, so its state may be old.
         pub detached: Option<bool>,
         /// What the user should know before trusting it.

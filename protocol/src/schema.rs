@@ -45,6 +45,7 @@ pub fn protocol() -> Value {
         "cancel": RunParams => Run,
         "backtrace": RunParams => Run,
         "remove": RunParams => Run,
+        "fetch": RunParams => Run,
         "logs": RunParams => Logs,
         "queue": QueueParams => Cluster,
         "cancelJob": JobParams => CancelledJob,

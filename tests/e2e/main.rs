@@ -19,6 +19,7 @@ mod loops;
 mod monitor;
 mod profilers;
 mod reading;
+mod reducing;
 mod resuming;
 mod schedulers;
 mod schemas;

@@ -59,6 +59,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     },
     attach: (given?: ChosenRun) => runs.attach(ours(given)),
     cancel: (given?: ChosenRun) => runs.cancel(ours(given)),
+    fetch: () => runs.fetch(),
     remove: (given?: ChosenRun) => runs.remove(ours(given)),
     logs: (given?: ChosenRun) =>
       runs.logs(ours(given)).then((logs) => logs && documents.show(`${logs[0]}.log`, logs[1])),

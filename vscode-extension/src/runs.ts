@@ -41,6 +41,12 @@ export class RunCommands {
     }
   }
 
+  async fetch(): Promise<void> {
+    const chosen = await this.pick("Fetch the raw files of which reduced run?", (run) => Boolean(run.reduced));
+    const options = { location: vscode.ProgressLocation.Notification, title: "Fetching the raw files…" };
+    if (chosen) await vscode.window.withProgress(options, () => this.server.request("heatline/fetch", params(chosen)));
+  }
+
   async logs(given?: ChosenRun): Promise<[id: string, text: string] | undefined> {
     const chosen = given ?? (await this.pick("The logs of which run?", () => true));
     if (!chosen) return;

@@ -10,7 +10,7 @@ mod query;
 mod symbols;
 
 pub use error::Error;
-pub use formats::{Filter, Reading, read};
+pub use formats::{Filter, MERGED_VERSION, Reading, merge, read, read_ranks, write_merged};
 pub use model::{Combine, Event, FileId, FunctionId, Lane, Message, Metric, Profile, Trace};
 pub use paths::{PathMap, SuffixMatch, match_suffixes, normalize};
 pub use query::{

@@ -13,6 +13,7 @@ mod pipeline;
 mod profilers;
 mod project;
 mod queue;
+pub mod reduction;
 mod removal;
 mod scripts;
 mod session;

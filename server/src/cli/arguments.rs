@@ -67,6 +67,14 @@ pub(super) enum Command {
         /// The default is the only active run, or else the newest
         run: Option<String>,
     },
+    /// Bring home the raw files of a run that was reduced on the cluster
+    Fetch {
+        /// The default is the only active run, or else the newest
+        run: Option<String>,
+    },
+    /// Merge the ranks' files, as job scripts do on a compute node
+    #[command(subcommand, hide = true)]
+    Reduce(super::reduce::Step),
     /// Delete runs, here and on their targets
     Remove {
         #[arg(required = true, value_name = "RUN")]

@@ -6,6 +6,7 @@ mod cluster;
 mod debug;
 mod diff;
 mod reading;
+mod reduce;
 mod report;
 mod runs;
 mod scaling;
@@ -85,6 +86,8 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
         Command::Init { target } => context.init(target.as_deref()),
         Command::Runs => context.runs(),
         Command::Cancel { run } => context.cancel(run.as_deref()),
+        Command::Fetch { run } => context.fetch(run.as_deref()),
+        Command::Reduce(step) => reduce::execute(step),
         Command::Logs { run } => context.logs(run.as_deref()),
         Command::Remove { runs, here } => context.remove(&runs, here),
         Command::Import { paths, exe } => context.import(&paths, exe.as_deref()),

@@ -178,6 +178,13 @@ impl Context<'_> {
         })
     }
 
+    pub(super) fn fetch(&self, run: Option<&str>) -> Result<()> {
+        let run = self.session.fetch(&self.session.project.current_run(run)?)?;
+        self.print(&run, || {
+            format!("Run {} now has its raw files, and every view reads those.\n", run.id)
+        })
+    }
+
     pub(super) fn remove(&self, runs: &[String], here_only: bool) -> Result<()> {
         let mut ids: Vec<String> = runs
             .iter()

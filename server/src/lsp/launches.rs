@@ -163,6 +163,14 @@ impl Server {
         Ok(run)
     }
 
+    pub(super) fn fetch(&self, params: RunParams) -> Result<Run> {
+        let open = self.trusted(params.project.as_deref())?;
+        let id = open.project.current_run(params.run.as_deref())?;
+        let run = self.in_session(&open, |session| session.fetch(&id))?;
+        self.refresh(&open);
+        Ok(run)
+    }
+
     pub(super) fn logs(&self, params: RunParams) -> Result<Logs> {
         let open = self.project(params.project.as_deref())?;
         self.in_session(&open, |session| {

@@ -96,6 +96,7 @@ pub(crate) fn serve() -> Result<()> {
         "cancel" => cancel(RunParams),
         "backtrace" => backtrace(RunParams),
         "remove" => remove(RunParams),
+        "fetch" => fetch(RunParams),
         "logs" => logs(RunParams),
         "queue" => queue(QueueParams),
         "cancelJob" => cancel_job(JobParams),

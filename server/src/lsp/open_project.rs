@@ -70,7 +70,11 @@ impl OpenProject {
             baseline.run_id().and_then(|run| self.project.stored_id(run)).is_none()
         };
         let lost_baseline = baseline.take_if(is_removed).is_some();
-        if before.as_ref().is_none_or(|before| before.run != run) {
+        let is_outdated = |view: &Arc<View>| view.showing.loaded.is_outdated();
+        if before
+            .as_ref()
+            .is_none_or(|before| before.run != run || before.view.as_ref().is_some_and(is_outdated))
+        {
             // The new profile may lack the metric or rank that was chosen for the old one.
             *choice = make!(SelectParams { run: choice.run.take() });
         } else if !lost_baseline {
@@ -120,7 +124,8 @@ impl OpenProject {
         let shown = lock(&self.current)
             .as_ref()
             .filter(|current| current.run == run)
-            .and_then(|current| current.view.clone());
+            .and_then(|current| current.view.clone())
+            .filter(|view| !view.showing.loaded.is_outdated());
         let loaded = match shown {
             Some(view) => view.showing.loaded.clone(),
             None => Arc::new(Loaded::run(&self.project, id)?),

@@ -79,6 +79,8 @@ export function runsView(projects: Projects): vscode.Disposable {
           run.id === project.shown?.baseline && "baseline",
           state,
           run.profile === "partial" && "partial",
+          run.reduced && "reduced",
+          run.ranks !== undefined && `×${run.ranks}`,
           run.target,
         ),
         tooltip: [`${run.id}: ${run.state}`, facts, run.reason, ...(run.warnings ?? [])].filter(Boolean).join("\n"),

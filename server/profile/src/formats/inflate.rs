@@ -10,7 +10,11 @@ const ALWAYS_ALLOWED: u64 = 32 << 20;
 pub(super) const BOMB: &str = "it unpacks to over 250 times its size, which no profile does";
 
 pub(super) fn is_too_much(unpacked: u64, packed: usize) -> bool {
-    unpacked > ALWAYS_ALLOWED + MOST_GROWTH * packed as u64
+    unpacked > most(packed)
+}
+
+pub(super) fn most(packed: usize) -> u64 {
+    ALWAYS_ALLOWED + MOST_GROWTH * packed as u64
 }
 
 /// The content of bytes that may be gzipped.

@@ -7,6 +7,7 @@ mod damage;
 mod filter;
 mod gprof;
 mod inflate;
+mod merged;
 mod nvidia;
 mod perf;
 mod ranks;
@@ -21,6 +22,7 @@ use rayon::prelude::*;
 
 use crate::{Error, Profile};
 pub use filter::Filter;
+pub use merged::{MERGED_VERSION, merge, read_ranks, write_merged};
 
 /// A profile, and what went into it.
 #[derive(Debug)]
@@ -52,6 +54,7 @@ struct Format {
 
 /// Where a folder holds several formats, the first of these is read.
 const FORMATS: &[Format] = &[
+    merged::FORMAT,
     cube::FORMAT,
     tau::TEXT,
     tau::MERGED,

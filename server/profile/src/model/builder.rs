@@ -38,12 +38,23 @@ impl<T: Clone + Eq + Hash> Interner<T> {
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Context {
+/// What tells a node from the others of its function.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Context {
     AnyCaller,
     Root,
     CalledAt(Spot),
     InlinedAt(Spot),
+}
+
+impl Context {
+    pub(crate) fn moved(self, to: impl FnOnce(Spot) -> Spot) -> Self {
+        match self {
+            Self::CalledAt(spot) => Self::CalledAt(to(spot)),
+            Self::InlinedAt(spot) => Self::InlinedAt(to(spot)),
+            other => other,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -59,6 +70,11 @@ impl Builder {
     /// In an estimated graph: the node for a function's own code, whoever calls it.
     pub(crate) fn node(&mut self, function: FunctionId) -> NodeId {
         self.nodes.intern((function, Context::AnyCaller))
+    }
+
+    /// A node of another profile, whose calls are added apart.
+    pub(crate) fn node_in(&mut self, function: FunctionId, context: Context) -> NodeId {
+        self.nodes.intern((function, context))
     }
 
     /// In a measured tree: the node for a function that is called from one spot, or is a root.
@@ -89,6 +105,7 @@ impl Builder {
             has_recorded_files: !self.files.items.is_empty(),
             files: self.files.items,
             functions: self.functions.items,
+            contexts: self.nodes.items.iter().map(|(_, context)| *context).collect(),
             nodes: self.nodes.items.into_iter().map(|(function, _)| function).collect(),
             spots: self.spots.items,
             calls: self.calls.items,

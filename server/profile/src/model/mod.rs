@@ -8,7 +8,7 @@ mod builder;
 mod series;
 mod trace;
 
-pub(crate) use builder::{Builder, Interner};
+pub(crate) use builder::{Builder, Context, Interner};
 pub use series::{Combine, Metric};
 pub(crate) use series::{Series, Values};
 pub use trace::{Lane, Message, Trace};
@@ -120,6 +120,8 @@ pub struct Profile {
     pub(crate) has_recorded_files: bool,
     pub(crate) functions: Vec<Function>,
     pub(crate) nodes: Vec<FunctionId>,
+    /// By node.
+    pub(crate) contexts: Vec<Context>,
     pub(crate) spots: Vec<Spot>,
     pub(crate) calls: Vec<Call>,
     /// Never empty. The first is the default.

@@ -82,6 +82,8 @@ type Loaded = Result<Vec<Values>, String>;
 #[derive(Debug)]
 pub(crate) struct Series {
     pub metric: Metric,
+    /// Where the threads' values hold only their hottest places: the exact sums over all of them.
+    pub whole: Option<Values>,
     values: LazyLock<Loaded, Box<dyn FnOnce() -> Loaded + Send>>,
 }
 
@@ -90,11 +92,16 @@ impl Series {
         Self::on_demand(metric, || Ok(values))
     }
 
+    /// `None` where a sum is no number.
+    pub(crate) fn thinned(metric: Metric, values: Vec<Values>, whole: Values) -> Option<Self> {
+        Some(Self { whole: Some(in_order(vec![whole]).ok()?.pop()?), ..Self::new(metric, values) })
+    }
+
     pub(crate) fn on_demand(
         metric: Metric,
         load: impl FnOnce() -> Loaded + Send + 'static,
     ) -> Self {
-        Self { metric, values: LazyLock::new(Box::new(|| load().and_then(in_order))) }
+        Self { metric, whole: None, values: LazyLock::new(Box::new(|| load().and_then(in_order))) }
     }
 
     /// In rising order of rank and thread.

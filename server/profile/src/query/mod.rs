@@ -10,6 +10,7 @@ mod spread;
 mod stacks;
 #[cfg(test)]
 mod tests;
+mod thinned;
 mod timeline;
 mod tree;
 
@@ -91,13 +92,23 @@ impl Analysis {
         })?;
         let all = ranged.as_deref().unwrap_or(all);
         let threads = within(all, scope);
+        let whole = series.whole.as_ref();
         // All threads decide where cycles are opened, so that they add up to the whole.
-        let weights = call_weights(&profile, &all.iter().collect::<Vec<_>>());
+        let weights = call_weights(
+            &profile,
+            &whole.map_or_else(|| all.iter().collect(), |whole| vec![whole]),
+        );
         let graph = Graph::new(&profile, &weights);
         let keys = Keys::new(&profile, in_project, &graph, &weights);
         let network = Network { profile: &profile, graph: &graph, keys: &keys };
         let Found { flow, lines, functions, work } =
             Passes { network, metric, threads: &threads }.run();
+
+        let (flow, threads) = match whole.filter(|_| scope.rank.is_none() && scope.thread.is_none())
+        {
+            Some(whole) => (Passes { network, metric, threads: &[whole] }.run().flow, vec![whole]),
+            None => (flow, threads),
+        };
 
         let counts = sum_counts(&profile, &threads);
         let mut analysis = Self {
@@ -124,6 +135,7 @@ impl Analysis {
         };
         analysis.list_functions(&functions, &threads);
         analysis.list_lines(&lines, &work);
+        analysis.forget_partial_spreads();
         Ok(Self { ranged, ..analysis })
     }
 

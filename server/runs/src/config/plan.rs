@@ -85,6 +85,25 @@ impl Plan {
         self.launch.allocation.as_deref().filter(|name| !name.is_empty())
     }
 
+    pub(crate) fn wants_reduction(&self) -> bool {
+        self.recipe().records()
+            && self
+                .launch
+                .reduce
+                .as_ref()
+                .is_some_and(|place| place.eq_ignore_ascii_case("cluster"))
+    }
+
+    pub(crate) fn why_not_reduced(&self) -> Option<&'static str> {
+        self.recipe()
+            .cannot_reduce(&self.launch)
+            .or(self.is_staged().then_some("the target stages its files"))
+    }
+
+    pub(crate) fn reduces(&self) -> bool {
+        self.wants_reduction() && self.why_not_reduced().is_none()
+    }
+
     pub(crate) fn builds_in_a_job(&self) -> bool {
         let place = self.launch.build_on.as_ref().or(self.target.build_on.as_ref());
         self.launch.build.is_some()

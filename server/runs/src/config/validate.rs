@@ -68,6 +68,7 @@ pub(super) fn launch(launch: &Launch) -> Checked {
             "write the time limit as HH:MM:SS, such as \"00:10:00\"; schedulers disagree on other forms",
         )?;
     }
+    one_of("reduce", &launch.reduce, &["home", "cluster"])?;
     one_of("build-on", &launch.build_on, &BUILD_PLACES)?;
     require(
         "memory",

@@ -235,6 +235,7 @@ impl Driver<'_> {
             libraries: &read("libraries"),
         };
         let (verdict, from_script) = (evidence.judge(), read("warnings"));
+        let has_heatline = fetched.join("has-heatline").exists();
         if fetched.join("remarks").metadata().is_ok_and(|remarks| remarks.len() > 0) {
             std::fs::rename(fetched.join("remarks"), self.folder.remarks())
                 .map_err(Error::io("store", &fetched))?;
@@ -242,9 +243,10 @@ impl Driver<'_> {
         std::fs::remove_dir_all(&fetched).map_err(Error::io("remove", &fetched))?;
         let warnings = verdict
             .map_err(|problem| Error::Failed(format!("{problem}. Nothing was submitted")))?;
-        self.record
-            .warnings
-            .extend(warnings.into_iter().chain(from_script.lines().map(str::to_owned)));
+        let unreduced = self.provide_reducer(has_heatline)?;
+        self.record.warnings.extend(
+            warnings.into_iter().chain(unreduced).chain(from_script.lines().map(str::to_owned)),
+        );
         Ok(())
     }
 }

@@ -2,14 +2,13 @@
 
 mod judge;
 
-use std::collections::BTreeMap;
 use std::path::Path;
 
 use heatline_cluster::{Error as ClusterError, RemotePath, quote};
 use heatline_protocol::run::State;
 
 use super::outcome::describe;
-use super::{Driver, Flow};
+use super::{Driver, Flow, rank_statuses};
 use crate::debugging::{Debugging, fetch_backtrace};
 use crate::store::{Outcome, create_folder};
 use crate::text::some_of;
@@ -17,39 +16,6 @@ use crate::{Error, Result};
 
 const NO_CRASH: &str = "the program did not crash this time. Its fault may depend on timing or on where memory \
     lies; -fsanitize=address or Fortran's -fcheck=all in `flags` finds many such faults";
-
-/// What the wrapper around a rank left.
-pub(crate) struct RankStatus {
-    pub exit: i32,
-    pub cpu_seconds: f64,
-}
-
-pub(crate) fn rank_statuses(raw: &Path) -> BTreeMap<u32, RankStatus> {
-    let read = |entry: std::fs::DirEntry| {
-        let rank = entry
-            .file_name()
-            .to_str()?
-            .strip_prefix("rank-")?
-            .strip_suffix(".status")?
-            .parse()
-            .ok()?;
-        Some((rank, parse_status(&std::fs::read_to_string(entry.path()).ok()?)?))
-    };
-    raw.read_dir().into_iter().flatten().flatten().filter_map(read).collect()
-}
-
-/// The exit status, and then bash's `times`, whose second line is for the shell's children.
-fn parse_status(text: &str) -> Option<RankStatus> {
-    let seconds = |time: &str| {
-        let (minutes, seconds) = time.strip_suffix('s')?.split_once('m')?;
-        Some(60.0 * minutes.parse::<f64>().ok()? + seconds.replace(',', ".").parse::<f64>().ok()?)
-    };
-    let mut lines = text.lines();
-    Some(RankStatus {
-        exit: lines.next()?.parse().ok()?,
-        cpu_seconds: lines.nth(1)?.split(' ').map(seconds).sum::<Option<f64>>()?,
-    })
-}
 
 impl Driver<'_> {
     pub(super) fn collect(&mut self) -> Result<Flow> {
@@ -68,7 +34,10 @@ impl Driver<'_> {
             remote.run.quoted(),
             mark.quoted()
         );
-        if self.shell().run(&is_there)?.status != 0 && !self.folder.raw().exists() {
+        if self.shell().run(&is_there)?.status != 0
+            && !self.folder.raw().exists()
+            && !self.folder.reduced().exists()
+        {
             let gone = format!(
                 "the run's folder {} is gone from the target, as after a purge of scratch space",
                 remote.run
@@ -79,8 +48,13 @@ impl Driver<'_> {
         let mut warnings = Vec::new();
         if self.plan.recipe().records() {
             // A cancel can no longer save any time in the queue, so it does not throw the profile away.
-            self.fetch(&remote.run.join("profile"), &[".".to_owned()], &self.folder.raw(), false)?;
-            let statuses = rank_statuses(&self.folder.raw());
+            self.record.is_reduced = self.is_reduced(&mut warnings)?;
+            let (from, into) = (
+                if self.record.is_reduced { "reduced" } else { "profile" },
+                self.folder.profile(&self.record),
+            );
+            self.fetch(&remote.run.join(from), &[".".to_owned()], &into, false)?;
+            let statuses = rank_statuses(&into);
             let exit_code = self.record.outcome.as_ref().and_then(|outcome| outcome.exit_code);
             let never_started =
                 statuses.is_empty() && exit_code.is_some_and(|status| (1..128).contains(&status));
@@ -181,14 +155,5 @@ impl Driver<'_> {
             .filter(|words| !words.is_empty())
             .map(|words| format!(". The target says: {words}"))
             .unwrap_or_default())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn cpu_time_is_the_childrens_in_any_locale() {
-        let status = super::parse_status("143\n0m0,004s 0m0,000s\n2m1,500s 0m0,250s\n").unwrap();
-        assert_eq!((status.exit, status.cpu_seconds), (143, 121.75));
     }
 }

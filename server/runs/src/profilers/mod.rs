@@ -132,6 +132,11 @@ pub(crate) trait Recipe: Sync {
         None
     }
 
+    /// Why the job should not merge the ranks' files.
+    fn cannot_reduce(&self, _launch: &Launch) -> Option<&'static str> {
+        None
+    }
+
     /// The ranks that a whole profile holds.
     fn recorded_ranks(&self, launch: &Launch) -> Vec<u32> {
         (0..launch.ranks.unwrap_or(1)).collect()

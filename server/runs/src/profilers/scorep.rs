@@ -167,6 +167,10 @@ impl Recipe for Tool {
         (!has_scorep).then_some("was not linked by scorep, so it would write no profile")
     }
 
+    fn cannot_reduce(&self, _: &Launch) -> Option<&'static str> {
+        Some("Score-P merges its profile itself")
+    }
+
     fn absence(&self) -> &'static str {
         "Score-P wrote no profile: it does so only when every rank ends in order, after MPI_Finalize. If the \
          log says that it ran out of memory, raise `memory` or give a `filter`"

@@ -188,6 +188,10 @@ impl Recipe for Tau {
         })
     }
 
+    fn cannot_reduce(&self, launch: &Launch) -> Option<&'static str> {
+        (options(launch).0.trace == Some(true)).then_some("a merged profile has no timeline")
+    }
+
     fn absence(&self) -> &'static str {
         "TAU wrote no profile: it cannot when the program is killed outright, nor sample one that is linked statically"
     }

@@ -7,6 +7,7 @@ mod wrappers;
 
 use heatline_cluster::schedulers::{GUARD, Scheduler, script_head};
 use heatline_cluster::{expanding, quote};
+use heatline_profile::MERGED_VERSION;
 
 use crate::Plan;
 use crate::debugging::Start;
@@ -26,7 +27,12 @@ pub(crate) fn run_files(
         ("rank.sh", wrappers::rank_script(plan)),
         (JOB_SCRIPT, job_script(plan, scheduler)),
     ];
+    let reducing = [
+        ("reduce.sh", include_str!("reduce.sh").to_owned()),
+        ("reduce-task.sh", wrappers::reduce_task_script(plan)),
+    ];
     own.into_iter()
+        .chain(reducing.into_iter().filter(|_| plan.reduces()))
         .chain(plan.recipe().files().iter().map(|(name, text)| (*name, text.to_string())))
         .collect()
 }
@@ -88,6 +94,11 @@ pub(crate) fn build_script(plan: &Plan) -> String {
         script.line("ln -s \"$hl_found\" \"$hl_run/check/executable\" || exit");
     }
     script.line("cd \"$hl_run\" || exit");
+    if plan.reduces() {
+        script.line(format!(
+            "! heatline reduce check {MERGED_VERSION} &>/dev/null || : >check/has-heatline"
+        ));
+    }
     script.line(plan.recipe().after_build(launch).trim_end());
     script.0
 }
@@ -159,9 +170,17 @@ pub(crate) fn job_script(plan: &Plan, scheduler: Option<&dyn Scheduler>) -> Stri
     script.line(format!("hl_find {program}"));
     let ranks = format!("{launcher}/bin/bash \"$hl_run/rank.sh\" \"$hl_found\" {args} <{stdin}");
     script.line(Start { launcher, args: &args, stdin: &stdin }.debugged(plan, ranks));
-    let after = plan.recipe().after_ranks(launch, launcher);
+    let mut after = plan.recipe().after_ranks(launch, launcher);
+    if plan.reduces() {
+        // The tasks and the final merge then have about as many files each.
+        let ranks = launch.ranks.unwrap_or(1);
+        after += &format!(
+            "\n. \"$hl_run/reduce.sh\" && hl_reduce {MERGED_VERSION} {ranks} {} {launcher}",
+            ranks.isqrt()
+        );
+    }
     if !after.is_empty() {
-        script.line(format!("hl_status=$?\n{}\nexit $hl_status", after.trim_end()));
+        script.line(format!("hl_status=$?\n{}\nexit $hl_status", after.trim()));
     }
     script.0
 }

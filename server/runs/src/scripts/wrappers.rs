@@ -31,11 +31,27 @@ pub(super) fn shim_script(plan: &Plan) -> String {
     )
 }
 
+/// Shell text for the number of the task that runs it.
+fn rank(plan: &Plan) -> String {
+    let is_launched = plan.launch.ranks.is_some() || plan.launcher().is_some();
+    let variables = RANK_VARIABLES.iter().filter(|_| is_launched);
+    variables.rfold("0".to_owned(), |rest, name| format!("${{{name}:-{rest}}}"))
+}
+
+/// One task of `hl_reduce`. It never fails, since the launcher would then stop the others.
+pub(super) fn reduce_task_script(plan: &Plan) -> String {
+    format!(
+        r#"#!/bin/bash
+hl_run=${{0%/*}} hl_rank={}
+((hl_rank % $2)) || "$1" reduce share "$hl_run/profile" "$hl_rank" "$2" "$hl_run/job/parts" --exe "$hl_run/check/executable"
+exit 0
+"#,
+        rank(plan)
+    )
+}
+
 /// Runs one rank, and leaves its exit status and CPU time beside its profile.
 pub(super) fn rank_script(plan: &Plan) -> String {
-    let rank =
-        RANK_VARIABLES.iter().rfold("0".to_owned(), |rest, name| format!("${{{name}:-{rest}}}"));
-    let is_launched = plan.launch.ranks.is_some() || plan.launcher().is_some();
     format!(
         r#"#!/bin/bash
 hl_run=${{0%/*}} hl_rank={rank} hl_preload=
@@ -52,7 +68,7 @@ hl_status=$?
 {after_rank}
 exit $hl_status
 "#,
-        rank = if is_launched { &rank } else { "0" },
+        rank = rank(plan),
         before_rank = plan.recipe().before_rank(&plan.launch).trim_end(),
         after_rank = plan.recipe().after_rank(&plan.launch).trim_end(),
     )

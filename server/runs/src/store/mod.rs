@@ -166,6 +166,16 @@ impl RunFolder {
         self.path.join("raw")
     }
 
+    /// What the job has merged of that.
+    pub(crate) fn reduced(&self) -> PathBuf {
+        self.path.join("reduced")
+    }
+
+    /// The one of those two that is read.
+    pub(crate) fn profile(&self, record: &Record) -> PathBuf {
+        if record.is_reduced { self.reduced() } else { self.raw() }
+    }
+
     /// What the compilers said of loops.
     pub(crate) fn remarks(&self) -> PathBuf {
         self.path.join("remarks.txt")

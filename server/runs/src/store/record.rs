@@ -24,6 +24,8 @@ pub(crate) struct Record {
     pub state: State,
     pub reason: Option<String>,
     pub profile: Completeness,
+    /// Only a merged profile has come home.
+    pub is_reduced: bool,
     pub warnings: Vec<String>,
     /// Absent for an imported profile.
     pub plan: Option<Plan>,
@@ -119,6 +121,7 @@ impl Record {
             backtrace: self.backtrace.clone(),
             ranks: plan.and_then(|plan| plan.launch.ranks),
             created: Some(format!("{:.0}", self.created)),
+            reduced: self.is_reduced.then_some(true),
             imported_from: self.imported_from.clone(),
             warnings: Some(self.warnings.clone()).filter(|warnings| !warnings.is_empty()),
         })

@@ -117,8 +117,8 @@ impl Showing {
         }
         if then.ranks != now.ranks {
             now.warnings.push(format!(
-                "the baseline has {} ranks and this has {}, and sums over them are compared. To compare speeds, see the scaling",
-                then.ranks, now.ranks
+                "the baseline has {} and this has {}, and sums over them are compared. To compare speeds, see the scaling",
+                crate::text::counted(then.ranks as usize, "rank"), now.ranks
             ));
         }
         if comparison.baseline.loaded.is_partial {

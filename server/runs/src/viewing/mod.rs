@@ -49,6 +49,7 @@ pub struct Loaded {
     snapshot: Option<Snapshot>,
     warnings: Vec<String>,
     pub is_partial: bool,
+    is_reduced: bool,
     filter: Option<Filter>,
     /// `None` for a profile that heatline did not make.
     plan: Option<crate::Plan>,
@@ -71,8 +72,9 @@ impl Loaded {
         }
         let exe = Some(folder.executable()).filter(|exe| exe.exists());
         // A named file is searched further for the start of a report than those of a folder.
-        let raw = Some(files_of(&folder.raw())?).filter(|files| files.len() == 1);
-        let raw = raw.unwrap_or_else(|| vec![folder.raw()]);
+        let stored = folder.profile(&record);
+        let raw = Some(files_of(&stored)?).filter(|files| files.len() == 1);
+        let raw = raw.unwrap_or_else(|| vec![stored.clone()]);
         let mut reading = heatline_profile::read(&raw, exe.as_deref())?;
         let snapshot = folder.snapshot()?;
         let mut warnings = record.warnings.clone();
@@ -95,7 +97,7 @@ impl Loaded {
         let defining = placing::place(&mut reading.profile, &mut paths, || files, read);
         // An import keeps what was said about the files that it was given.
         if let Some(plan) = &record.plan {
-            let statuses = rank_statuses(&folder.raw());
+            let statuses = rank_statuses(&stored);
             let time =
                 |(rank, sampled)| Some(RankTime { sampled, cpu: statuses.get(&rank)?.cpu_seconds });
             let review = plan.recipe().review(
@@ -121,6 +123,7 @@ impl Loaded {
             warnings,
             filter: reading.filter,
             is_partial: reading.partial || record.profile == Completeness::Partial,
+            is_reduced: record.is_reduced,
             plan: record.plan,
             remarks,
         })
@@ -147,6 +150,7 @@ impl Loaded {
             warnings,
             filter: reading.filter,
             is_partial: reading.partial,
+            is_reduced: false,
             plan: None,
             remarks: remarks::Remarks::default(),
         };
@@ -168,6 +172,13 @@ impl Loaded {
 
     pub fn run_id(&self) -> Option<&str> {
         self.run.as_deref()
+    }
+
+    /// Whether the run's raw files have come since its merged profile was read.
+    pub fn is_outdated(&self) -> bool {
+        let is_fetched =
+            |run: &String| self.project.run(run).is_ok_and(|run| run.reduced.is_none());
+        self.is_reduced && self.run.as_ref().is_some_and(is_fetched)
     }
 
     pub(crate) fn format(&self) -> &'static str {

@@ -14,6 +14,9 @@ use super::ranks::{split, spread_over};
 use super::{Choice, LineMap, Loaded};
 use crate::Result;
 
+const THINNED: &str = "this profile was reduced on the cluster. Sums over all ranks are exact, but single ranks keep \
+    only their hottest lines, without calls, and have the rest as \"(other …)\". `heatline fetch` brings all of it";
+
 pub struct Showing {
     pub loaded: Arc<Loaded>,
     pub(super) analysis: Analysis,
@@ -83,6 +86,7 @@ impl Showing {
                 .cloned()
                 .chain(loaded.filter_offer())
                 .chain(negative)
+                .chain(analysis.is_thinned().then(|| THINNED.to_owned()))
                 .collect(),
         });
 

@@ -107,6 +107,10 @@ impl Trial {
     }
 }
 
+pub(super) fn rank_of(name: &str) -> Option<u32> {
+    text::location(name).filter(|_| text::is_named(name)).map(|(rank, _)| rank)
+}
+
 /// Contexts other than 0 are rare, and become further threads.
 fn thread_number(context: u32, thread: u32) -> u32 {
     context.saturating_mul(10_000).saturating_add(thread)

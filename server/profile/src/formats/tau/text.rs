@@ -26,7 +26,7 @@ pub(super) fn is_named(name: &str) -> bool {
 }
 
 /// A program that never starts MPI has node -1.
-fn location(name: &str) -> Option<(u32, u32)> {
+pub(super) fn location(name: &str) -> Option<(u32, u32)> {
     let mut parts = name.rsplit('.');
     let (thread, context) = (parts.next()?.parse().ok()?, parts.next()?.parse().ok()?);
     let node = parts.next().map(|node| if node == "-1" { "0" } else { node })?.parse().ok()?;
@@ -211,7 +211,10 @@ fn missing(files: &[PathBuf]) -> Option<String> {
         let mut ranks: Vec<u32> =
             files.iter().filter_map(rank).chain([last.saturating_add(1)]).collect();
         ranks.sort_unstable();
-        gaps(ranks.into_iter()).map(|rank| files[0].with_file_name(format!("profile.{rank}.0.0")))
+        let file = |rank| files[0].with_file_name(format!("profile.{rank}.0.0"));
+        // The ranks below were left out on purpose, and may be too many to look for.
+        let first = ranks[0].checked_sub(1).filter(|below| file(*below).exists()).unwrap_or(0);
+        gaps(ranks.into_iter()).filter(move |rank| *rank >= first).map(file)
     });
     let absent = absent.take(MOST_COUNTED).filter(|file| !file.exists());
     let names = some_of(absent.map(|file| file.display().to_string()));

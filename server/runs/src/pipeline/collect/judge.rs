@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use heatline_protocol::run::{Completeness, State};
 
-use super::{Driver, RankStatus};
+use super::Driver;
+use crate::pipeline::statuses::RankStatus;
 use crate::text::some_of;
 
 impl Driver<'_> {
@@ -15,7 +16,8 @@ impl Driver<'_> {
         statuses: &BTreeMap<u32, RankStatus>,
         warnings: &mut Vec<String>,
     ) -> Result<Completeness, String> {
-        let (raw, recipe, launch) = (self.folder.raw(), self.plan.recipe(), &self.plan.launch);
+        let (raw, recipe, launch) =
+            (self.folder.profile(&self.record), self.plan.recipe(), &self.plan.launch);
         let is_profile = |entry: &std::fs::DirEntry| {
             entry.path().extension().is_none_or(|ending| ending != "status")
         };

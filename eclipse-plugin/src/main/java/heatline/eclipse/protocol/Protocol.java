@@ -78,6 +78,7 @@ public final class Protocol {
         @SerializedName("build-time") public String buildTime;
         public String allocation;
         public Long keep;
+        public String reduce;
         @SerializedName("path-map") public Map<String, String> pathMap;
         public String debugger;
         @SerializedName("debug-ranks") public List<Long> debugRanks;
@@ -180,6 +181,7 @@ public final class Protocol {
         @SerializedName("parallel-environment") public String parallelEnvironment;
         public Boolean staging;
         @SerializedName("build-on") public String buildOn;
+        @SerializedName("static-build") public String staticBuild;
         public Long keep;
     }
 
@@ -221,6 +223,7 @@ public final class Protocol {
         public Long ranks;
         public String created;
         public String importedFrom;
+        public Boolean reduced;
         public Boolean detached;
         public List<String> warnings;
     }
@@ -809,6 +812,8 @@ public final class Protocol {
         CompletableFuture<Run> backtrace(RunParams params);
         @JsonRequest("heatline/remove")
         CompletableFuture<Run> remove(RunParams params);
+        @JsonRequest("heatline/fetch")
+        CompletableFuture<Run> fetch(RunParams params);
         @JsonRequest("heatline/logs")
         CompletableFuture<Logs> logs(RunParams params);
         @JsonRequest("heatline/queue")

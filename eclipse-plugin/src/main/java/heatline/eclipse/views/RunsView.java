@@ -64,7 +64,8 @@ public final class RunsView extends ViewPart {
                 SWT.LEFT,
                 row -> (row.run.detached == null ? "" : "last seen ") + Figures.standing(row.run));
         table.add("Started", 100, SWT.LEFT, row -> Figures.started(row.run));
-        table.add("Profile", 80, SWT.LEFT, row -> row.run.profile);
+        table.add("Profile", 80, SWT.LEFT, row -> row.run.profile + (row.run.reduced == null ? "" : ", reduced"));
+        table.add("Ranks", 55, SWT.RIGHT, row -> Objects.toString(row.run.ranks, ""));
         table.add("Target", 80, SWT.LEFT, row -> Objects.toString(row.run.target, ""));
         table.add("Project", 90, SWT.LEFT, row -> row.project.name());
 
@@ -74,10 +75,17 @@ public final class RunsView extends ViewPart {
         offer("Resume", run -> run.detached != null, row -> Heatline.followed().resume(row.project, row.run));
         offer("Cancel", Figures::isActive, RunsView::cancel);
         offer("Remove", run -> !Figures.isActive(run), RunsView::remove);
+        offer(
+                "Fetch Raw Files",
+                run -> run.reduced != null,
+                row -> Ui.then(
+                        Heatline.server().request(server -> server.fetch(row.project.naming(row.run))), run -> {}));
         MenuManager menu = new MenuManager();
         actions.keySet().forEach(menu::add);
         table.viewer.getTree().setMenu(menu.createContextMenu(table.viewer.getTree()));
-        Ui.addTools(this, actions.keySet().stream().skip(1).toList());
+        Ui.addTools(
+                this,
+                actions.keySet().stream().skip(1).limit(actions.size() - 2L).toList());
         var viewMenu = getViewSite().getActionBars().getMenuManager();
         viewMenu.add(Ui.action("Import Profile…", () -> new WizardDialog(Ui.shell(), new ImportWizard()).open()));
         viewMenu.add(

@@ -1,0 +1,129 @@
+//! One profile of several that each hold other ranks.
+
+use rustc_hash::FxHashMap;
+
+use crate::formats::{Filter, Reading};
+use crate::model::{
+    Builder, Call, Event, Function, FunctionId, Metric, Series, Site, Spot, Values,
+};
+
+#[derive(Default)]
+pub(super) struct Joiner {
+    builder: Builder,
+    /// Namesakes that a reader has kept apart go by their order.
+    functions: FxHashMap<(Function, u32), FunctionId>,
+    series: Vec<(Metric, Vec<Values>)>,
+    events: Vec<Event>,
+    format: Option<&'static str>,
+    parts: usize,
+    /// Each with the first ranks that it was said of, and the number of parts that said just that.
+    warnings: Vec<(String, (u32, u32), usize)>,
+    is_partial: bool,
+    filter: Option<Filter>,
+}
+
+impl Joiner {
+    pub(super) fn add(&mut self, Reading { profile, warnings, partial, filter, .. }: Reading) {
+        let ranks = profile.rank_totals();
+        let [first, last] = [ranks.first(), ranks.last()].map(|rank| rank.map_or(0, |rank| rank.0));
+        warnings.into_iter().for_each(|warning| self.note(warning, (first, last)));
+        (self.parts, self.format) = (self.parts + 1, Some(profile.format));
+        self.is_partial |= partial;
+        self.filter = [self.filter.take(), filter]
+            .into_iter()
+            .flatten()
+            .reduce(|kept, more| Filter { calls: kept.calls.saturating_add(more.calls), ..kept });
+
+        let builder = &mut self.builder;
+        let files: Vec<u32> =
+            profile.files.into_iter().map(|file| builder.files.intern(file)).collect();
+        let site =
+            |site: Option<Site>| site.map(|site| Site { file: files[site.file as usize], ..site });
+        let mut seen: FxHashMap<Function, u32> = FxHashMap::default();
+        let function = |function: Function| {
+            let function =
+                Function { file: function.file.map(|file| files[file as usize]), ..function };
+            let order = *seen.entry(function.clone()).and_modify(|order| *order += 1).or_default();
+            *self
+                .functions
+                .entry((function, order))
+                .or_insert_with_key(|(function, _)| builder.functions.add_apart(function.clone()))
+        };
+        let functions: Vec<FunctionId> = profile.functions.into_iter().map(function).collect();
+        let mut nodes: Vec<u32> = Vec::with_capacity(profile.nodes.len());
+        for (function, context) in profile.nodes.iter().zip(profile.contexts) {
+            let context = context
+                .moved(|spot| Spot { node: nodes[spot.node as usize], site: site(spot.site) });
+            nodes.push(builder.node_in(functions[*function as usize], context));
+        }
+        let node = |node: u32| nodes[node as usize];
+        let spot = |spot: Spot| {
+            builder.spots.intern(Spot { node: node(spot.node), site: site(spot.site) })
+        };
+        let spots: Vec<u32> = profile.spots.into_iter().map(spot).collect();
+        let call = |call: Call| {
+            builder.calls.intern(Call {
+                caller: node(call.caller),
+                callee: node(call.callee),
+                site: site(call.site),
+                ..call
+            })
+        };
+        let calls: Vec<u32> = profile.calls.into_iter().map(call).collect();
+
+        for series in &profile.series {
+            let place = self
+                .series
+                .iter()
+                .position(|(known, _)| known.name == series.metric.name)
+                .unwrap_or_else(|| {
+                    self.series.push((series.metric.clone(), Vec::new()));
+                    self.series.len() - 1
+                });
+            let ((metric, all), more) = (&mut self.series[place], &series.metric);
+            (metric.estimated, metric.finer) =
+                (metric.estimated || more.estimated, metric.finer || more.finer);
+            (metric.empty, metric.period) =
+                (metric.empty && more.empty, metric.period.or(more.period));
+            all.extend(series.values().unwrap_or_default().iter().map(|values| Values {
+                costs: moved(&values.costs, &spots),
+                counts: moved(&values.counts, &calls),
+                counts_without_caller: moved(&values.counts_without_caller, &nodes),
+                call_costs: moved(&values.call_costs, &calls),
+                totals: moved(&values.totals, &functions),
+                ..*values
+            }));
+        }
+        self.events.extend(profile.events);
+    }
+
+    /// Of warnings that differ only in their numbers, the first is kept.
+    fn note(&mut self, warning: String, ranks: (u32, u32)) {
+        let words = |text: &str| text.replace(|character: char| character.is_ascii_digit(), "");
+        match self.warnings.iter_mut().find(|known| words(&known.0) == words(&warning)) {
+            Some(known) => known.2 += usize::from(known.0 == warning),
+            None => self.warnings.push((warning, ranks, 1)),
+        }
+    }
+
+    pub(super) fn finish(self) -> Option<Reading> {
+        let series = self.series.into_iter().map(|(metric, all)| Series::new(metric, all));
+        let mut profile = self.builder.finish(self.format?, series.collect());
+        profile.events = self.events;
+        let warnings = self.warnings.into_iter().map(|(warning, (first, last), parts)| {
+            match parts == self.parts {
+                true => warning,
+                false => format!("on ranks {first} to {last}, and perhaps on others: {warning}"),
+            }
+        });
+        Some(Reading {
+            partial: self.is_partial,
+            filter: self.filter,
+            ..Reading::new(profile, Vec::new(), warnings.collect())
+        })
+    }
+}
+
+fn moved<T: Copy>(values: &[(u32, T)], places: &[u32]) -> Vec<(u32, T)> {
+    values.iter().map(|(index, value)| (places[*index as usize], *value)).collect()
+}

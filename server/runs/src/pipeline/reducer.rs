@@ -1,0 +1,82 @@
+//! Giving a job the heatline that reduces its profile, and taking what that has made.
+
+use std::io::Read;
+use std::path::Path;
+
+use heatline_cluster::Upload;
+use heatline_cluster::ssh::expand_home;
+
+use super::Driver;
+use crate::{Error, Result};
+
+const AS_USUAL: &str = "the raw files are collected as usual, since";
+
+/// The processor that an ELF file is for.
+fn machine(path: &Path) -> Option<[u8; 2]> {
+    let mut head = [0; 20];
+    std::fs::File::open(path).ok()?.read_exact(&mut head).ok()?;
+    head.starts_with(b"\x7fELF").then_some([head[18], head[19]])
+}
+
+impl Driver<'_> {
+    /// `is_on_path`: the build has found a heatline there. Returns a warning where there will be no reduction.
+    pub(super) fn provide_reducer(&self, is_on_path: bool) -> Result<Option<String>> {
+        if !self.plan.wants_reduction() {
+            return Ok(None);
+        }
+        if let Some(why) = self.plan.why_not_reduced() {
+            return Ok(Some(format!("{AS_USUAL} {why}")));
+        }
+        let own = std::env::current_exe().map_err(Error::io("find", Path::new("heatline")))?;
+        let named = self.plan.target.static_build.as_deref();
+        let source = named.map_or(own, |path| self.session.project.root().join(expand_home(path)));
+        let run = self.remote()?.run;
+        if self.plan.target.host.is_none() {
+            let link = format!(
+                "ln -sfn {} {}/heatline",
+                heatline_cluster::quote(&source.to_string_lossy()),
+                run.quoted()
+            );
+            self.shell().run(&link)?.success("link heatline")?;
+        } else if !is_on_path || named.is_some() {
+            // A site may cross-compile, so the program tells what the compute nodes are.
+            if machine(&source) != machine(&self.folder.executable()) {
+                return Ok((!is_on_path).then(|| {
+                    format!(
+                        "{AS_USUAL} the target has no heatline on its PATH, and {} is no Linux program for its processor. \
+                         Name a build for it in `static-build`",
+                        source.display()
+                    )
+                }));
+            }
+            let mut watch = self.reporter.transfer("sending heatline", true);
+            self.shell().upload(
+                &run,
+                &[Upload { name: "heatline", source, executable: true }],
+                &mut |sent| watch(sent, None),
+            )?;
+        }
+        Ok(None)
+    }
+
+    /// Whether the job has left a merged profile. If one was due, a warning says why it has not.
+    pub(super) fn is_reduced(&self, warnings: &mut Vec<String>) -> Result<bool> {
+        if !self.plan.reduces() {
+            return Ok(false);
+        }
+        let reply = self.shell().run(&format!(
+            "cd {} && [[ -d reduced ]] || {{ cat unreduced; false; }}",
+            self.remote()?.run.quoted()
+        ))?;
+        if reply.status != 0
+            && !self.record.warnings.iter().any(|warning| warning.starts_with(AS_USUAL))
+        {
+            let why = Some(reply.text()).filter(|why| !why.is_empty());
+            warnings.push(format!(
+                "{AS_USUAL} {}",
+                why.as_deref().map_or("the job ended before it had reduced them", str::trim_end)
+            ));
+        }
+        Ok(reply.status == 0 || self.folder.reduced().exists())
+    }
+}
