@@ -384,6 +384,11 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.openFile("gravity.c");
     await editor.sideBar();
     const [hot, serial] = ["potential[i] -=", "3.9 * orbit"].map((text) => lineOf("gravity/gravity.c", text));
+    await editor.command("heatline: Go to Hottest Line");
+    await editor.cursorIs("gravity.c", hot);
+    await editor.command("Show or Focus Hover");
+    await page.locator(".monaco-hover", { hasText: "The loop is not vectorised" }).waitFor();
+    await screenshot(page, "vscode-remark");
     await editor.row("Runs", "gravity").hover();
     await editor.row("Runs", "gravity").getByRole("button", { name: "Use as Baseline" }).click();
     await editor.row("Runs", "baseline").waitFor();
@@ -392,6 +397,7 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.answer("numbers of ranks", "1, 2");
     await eventually("the series", () => json("gravity", "runs").filter((run) => run.state === "done").length === 3);
     await editor.command("View: Toggle Panel Visibility");
+    await editor.command("Notifications: Clear All Notifications");
 
     const viewer = page.frameLocator("iframe.webview").frameLocator("#active-frame");
     await editor.command("heatline: Show Scaling");
