@@ -48,7 +48,9 @@ impl Context<'_> {
         };
         self.conclude(&run, false)?;
         self.print(&run, String::new)?;
-        Ok(ExitCode::from(u8::from(run.state != State::Done)))
+        // Leaving a debugger cancels its job, and is no failure.
+        let was_left = plan.has_channel() && run.state == State::Cancelled;
+        Ok(ExitCode::from(u8::from(run.state != State::Done && !was_left)))
     }
 
     pub(super) fn backtrace(&self, run: Option<&str>) -> Result<ExitCode> {
@@ -76,12 +78,9 @@ impl Context<'_> {
                 last.replace(Instant::now()).is_some_and(|last| last.elapsed() < IMPATIENCE);
             let _ = interrupts.send(if is_second { Typed::Quit } else { Typed::Interrupt });
         });
-        let (mut unread, mut open_line) = (Some(keys), None);
-        self.session.debug_in_terminal(plan, &keyboard, |rank, text| {
+        let (read, mut open_line) = (|| drop(std::thread::spawn(move || read_lines(&keys))), None);
+        self.session.debug_in_terminal(plan, &keyboard, read, |rank, text| {
             self.terminal.clear();
-            if let Some(keys) = unread.take() {
-                std::thread::spawn(move || read_lines(&keys));
-            }
             let mut shown = String::new();
             for line in text.split_inclusive('\n') {
                 if let Some(rank) = rank.filter(|rank| open_line != Some(*rank)) {

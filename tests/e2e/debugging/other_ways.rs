@@ -1,12 +1,13 @@
 //! Backtraces, the terminal, and the commands for DDT and pgdbg, which only stand-ins have seen.
 
 use std::io::Write;
+use std::os::unix::process::CommandExt;
 use std::process::Stdio;
 
 use serde_json::json;
 
 use super::{grid, stand_in};
-use crate::support::{Output, Project, lsp};
+use crate::support::{Output, Project, eventually, lsp, shell};
 
 #[test]
 fn a_crash_is_run_again_as_it_was_and_marked_where_its_line_now_is() {
@@ -75,7 +76,35 @@ fn each_ranks_gdb_gets_what_is_typed_in_the_terminal() {
     for line in ["[0] has 10\n", "[1] has 11\n"] {
         assert!(output.stdout.contains(line), "{}", output.stdout);
     }
-    output.says(&["rank 1 has 22 of 42"]);
+    output.says(&["rank 1 has 22 of 42", "is done"]);
+    let left = typing(&project, "break twice\nrun\n").exits(0).says(&["is cancelled"]);
+    assert!(left.stdout.contains("[1] Thread 1 \"prog\" hit Breakpoint 1"), "{}", left.stdout);
+}
+
+#[test]
+fn ctrl_c_stops_the_program_and_keeps_the_login_and_twice_ends_the_job() {
+    needs!("gdb");
+    let (cluster, project) =
+        (cluster!(), Project::with_main("puts(\"under way\"); for (;;) pause();", ""));
+    let node = super::own_login_node(cluster, &project, "transport = \"openssh\"");
+    let shown = std::fs::File::create(project.home.path().join("shown")).unwrap();
+    let mut command = project.command(&["debug"]);
+    command.stdin(Stdio::piped()).stdout(shown.try_clone().unwrap()).stderr(shown);
+    let mut heatline = command.process_group(0).spawn().unwrap();
+    let wait_for =
+        |text: &str| eventually(text, || project.read("../shown").contains(text).then_some(()));
+    // A terminal signals the whole group.
+    let ctrl_c = format!("kill -INT -- -{}", heatline.id());
+
+    let mut keyboard = heatline.stdin.take().unwrap();
+    keyboard.write_all(b"run\n").unwrap();
+    wait_for("under way");
+    shell(&project.root, &ctrl_c);
+    wait_for("received signal SIGINT");
+    shell(&project.root, &format!("{ctrl_c}; sleep 0.2; {ctrl_c} || true"));
+    assert_eq!(heatline.wait().unwrap().code(), Some(0));
+    assert_eq!(project.record().unwrap()["state"], "cancelled");
+    assert_eq!(node.log().matches("Accepted publickey").count(), 1);
 }
 
 /// Prints its arguments, with the program's folder left out.
@@ -117,5 +146,8 @@ fn pgdbgs_prompt_is_the_terminals() {
         &format!("{ECHO}; while printf 'pgdbg> '; read -r line; do echo \"did $line\"; done"),
     );
     let shown = typing(&project, "print '$x'\n").exits(0).stdout;
-    assert_eq!(shown, "<-text><-mpi:mpirun><-np><2><prog><a b>\npgdbg> did print '$x'\npgdbg> ");
+    assert_eq!(
+        shown,
+        "<-text><-mpi:mpirun><-np><2><prog><a b>\npgdbg> did print '$x'\npgdbg> did quit\npgdbg> \n"
+    );
 }

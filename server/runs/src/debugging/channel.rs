@@ -15,6 +15,8 @@ use crate::config::destination;
 
 pub(super) const INTERRUPT: &str = "\x01interrupt";
 pub(super) const CLOSE: &str = "\x01close";
+/// The user has quit a gdb whose program has not ended.
+pub(super) const LEFT: &str = "\x01left";
 /// The last line of every channel.
 pub(super) const ENDED: &str = "\x01ended";
 

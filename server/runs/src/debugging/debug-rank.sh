@@ -32,18 +32,11 @@ if ! trial=$(LC_ALL=C gdb -nx -batch -ex run "$(type -P true)" 2>&1 </dev/null) 
     hl_fail "$HOSTNAME forbids ptrace, without which no debugger works. Ask the site which queue allows it; in a container, add SYS_PTRACE. gdb says: $(grep -m 1 ptrace <<<"$trial")"
 fi
 
-gdb=(
-    gdb -nx -q -iex 'set confirm off' -iex 'set pagination off' -iex 'set width 0'
-    -ex 'set exec-wrapper /bin/bash --norc -c "$HEATLINE_START" #'
-    -ex 'set breakpoint pending on' -ex 'set print thread-events off'
-    # MPI libraries, timers and schedulers send signals that are no news.
-    # With `handle all`, gdb 8 never sees a program with threads stop.
-    -ex "handle $(echo SIG{HUP,PIPE,TERM,CONT,USR1,USR2,XCPU} SIG{34..64}) nostop noprint pass"
-)
+gdb=(gdb -nx -q -iex 'set confirm off' -iex 'set pagination off' -iex 'set width 0' -x "$hl_run/settings.gdb")
 trap : TERM INT
 case $role in
 mi) hl_relay "$rank" "${gdb[@]}" --interpreter=mi "$1" ;;
-text) hl_relay "$rank" "${gdb[@]}" "$1" ;;
+text) hl_relay "$rank" "${gdb[@]}" -return-child-result "$1" ;;
 batch)
     # Of the three statuses, gdb can print only that which applies.
     report=$("${gdb[@]}" -batch -ex run -ex 'set language c' -ex 'printf "exit %d\n", $_exitcode' \

@@ -42,7 +42,11 @@ impl Recipe for Debugged {
     }
 
     fn files(&self) -> &'static [(&'static str, &'static str)] {
-        &[("debug.sh", include_str!("debug.sh")), ("debug-rank.sh", include_str!("debug-rank.sh"))]
+        &[
+            ("debug.sh", include_str!("debug.sh")),
+            ("debug-rank.sh", include_str!("debug-rank.sh")),
+            ("settings.gdb", include_str!("settings.gdb")),
+        ]
     }
 
     fn before_build(&self, _: &Launch) -> String {
