@@ -218,6 +218,43 @@ fn conditions_hold_and_breakpoints_follow_edits_on_the_chosen_rank_under_grid_en
     crate::support::eventually("the job's end", || (!is_listed()).then_some(()));
 }
 
+#[test]
+fn a_breakpoint_waits_for_the_projects_own_library() {
+    needs!("gdb", "gcc");
+    let build = "mkdir -p out && cd out && gcc -O2 -shared -fPIC ../spin.c -o libspin.so && gcc ../main.c -L. -lspin -Wl,-rpath,$PWD -o ../prog";
+    let project = Project::with_main("spin(3);", &format!("build = \"{build}\""));
+    let mut client = Client::start(&project);
+    client.launch("spin.c", &["clock_t end"]);
+    let frame = client.stopped(0, "breakpoint");
+    assert_eq!(client.event("breakpoint")["breakpoint"]["verified"], true);
+    assert_eq!(frame["source"]["path"], json!(project.root.join("spin.c")));
+    assert_eq!(client.watch(&frame, "milliseconds")["result"], "3");
+}
+
+#[test]
+fn a_program_that_was_built_elsewhere_is_debugged_or_said_to_lack_lines() {
+    needs!("gdb", "gcc");
+    let project = Project::with_main("spin(3);", "");
+    project.replace("heatline.toml", "build = \"make\"", "");
+    crate::support::shell(
+        &project.root,
+        "gcc -g -fdebug-prefix-map=$PWD=/elsewhere main.c spin.c -o prog",
+    );
+    let mut client = Client::start(&project);
+    client.launch("spin.c", &["clock_t end"]);
+    assert_eq!(
+        client.stopped(0, "breakpoint")["source"]["path"],
+        json!(project.root.join("spin.c"))
+    );
+    drop(client);
+
+    crate::support::shell(&project.root, "gcc main.c spin.c -o prog");
+    let mut client = Client::start(&project);
+    client.launch("spin.c", &["clock_t end"]);
+    client.wait_for_output("./prog has no debugging information");
+    assert_eq!(client.event("exited")["exitCode"], 0);
+}
+
 const CLASSES: &str = r#"#include <cstdio>
 #include <vector>
 #include <omp.h>

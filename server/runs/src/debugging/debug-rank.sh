@@ -33,7 +33,8 @@ if ! trial=$(LC_ALL=C gdb -nx -batch -ex run "$(type -P true)" 2>&1 </dev/null) 
 fi
 
 gdb=(gdb -nx -q -iex 'set confirm off' -iex 'set pagination off' -iex 'set width 0' -x "$hl_run/settings.gdb")
-trap : TERM INT
+trap is_stopped=yes TERM INT
+is_stopped=
 case $role in
 mi) hl_relay "$rank" "${gdb[@]}" --interpreter=mi "$1" ;;
 text) hl_relay "$rank" "${gdb[@]}" -return-child-result "$1" ;;
@@ -42,6 +43,8 @@ batch)
     report=$("${gdb[@]}" -batch -ex run -ex 'set language c' -ex 'printf "exit %d\n", $_exitcode' \
         -ex 'printf "exit %d\n", 128 + $_exitsignal' -ex 'printf "exit %d\n", 128 + $_siginfo.si_signo' \
         -ex 'interpreter-exec mi "-stack-list-frames 0 63"' "$1" 2>&1 </dev/null)
+    # The launcher stops the other ranks when one fails.
+    [[ ! $is_stopped ]] || exit 143
     status=$(grep -am 1 '^exit [0-9]' <<<"$report") || hl_fail "gdb lost the program. It says: $(grep -av '^Invalid' <<<"$report" | tail -n 8)"
     stack=$(grep -a '^^done,stack=' <<<"$report") && printf '%s\n' "${status#exit }" "$stack" >>"$hl_run/profile/rank-$rank.crash"
     exit "${status#exit }"
