@@ -41,7 +41,7 @@ fn launch_json_may_override_every_key_of_a_launch() {
         manifest["contributes"]["debuggers"][0]["configurationAttributes"]["launch"]["properties"]
             .as_object_mut()
             .unwrap();
-    keys.retain(|key, _| ["launch", "project"].contains(&key.as_str()));
+    keys.retain(|key, _| ["launch", "project", "debug"].contains(&key.as_str()));
     for (key, schema) in definitions["Launch"]["properties"].as_object().unwrap() {
         keys.insert(key.clone(), self_contained(schema, definitions));
     }

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Annotations } from "./annotations";
+import { Debugging, continueRank, moveAllRanks } from "./debugging";
 import { doctor } from "./doctor";
 import { ExplorerShares } from "./explorer";
 import { ReadOnlyDocuments, exportProfile, importProfile } from "./files";
@@ -52,6 +53,11 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
   const commands: Record<string, (...given: never[]) => unknown> = {
     run: (given?: ChosenLaunch) => launching.run(ours(given)),
     series: (given?: ChosenLaunch) => launching.series(ours(given)),
+    debug: (given?: ChosenLaunch) => launching.debug(ours(given)),
+    continueRank,
+    pauseAll: () => moveAllRanks("pause"),
+    stepAll: () => moveAllRanks("next"),
+    backtrace: (given?: ChosenRun) => runs.backtrace(ours(given)),
     addLaunch: () => addLaunch(server, projects).then((added) => added && launching.run(added)),
     preview: async (given?: ChosenLaunch) => {
       const script = await launching.preview(ours(given));
@@ -119,6 +125,7 @@ function assemble(context: vscode.ExtensionContext, server: Server): void {
     runsView(projects),
     ...annotations.register(),
     ...launching.register(),
+    vscode.debug.registerDebugAdapterDescriptorFactory("heatline", new Debugging(server)),
     ...Object.entries(commands).map(register),
     vscode.window.registerFileDecorationProvider(new ExplorerShares(projects, annotations)),
     vscode.window.registerWebviewPanelSerializer(Viewer.viewType, viewer),

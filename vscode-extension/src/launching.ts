@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { debugEntry, isForDebugging } from "./debugging";
 import { addLaunch } from "./guided";
 import type { Monitor } from "./monitor";
 import type { Project, Projects } from "./projects";
@@ -9,7 +10,7 @@ import { inert, joined, messageOf } from "./text";
 
 /** Keys of a launch.json entry that are not a launch's. Any other goes to the server, which refuses a misspelt one. */
 const NOT_OVERRIDES =
-  /^(__.*|type|request|name|launch|project|noDebug|preLaunchTask|postDebugTask|presentation|internalConsoleOptions|debugServer|serverReadyAction|suppressMultipleSessionWarning|windows|osx|linux)$/;
+  /^(__.*|type|request|name|launch|project|debug|overrides|noDebug|preLaunchTask|postDebugTask|presentation|internalConsoleOptions|debugServer|serverReadyAction|suppressMultipleSessionWarning|windows|osx|linux)$/;
 
 export interface ChosenLaunch {
   project: Project;
@@ -67,7 +68,11 @@ export class Launching implements vscode.CodeLensProvider {
           command,
           arguments: [{ project, name }],
         });
-      return [lens("$(play) Run", "heatline.run"), lens("Job script", "heatline.preview")];
+      return [
+        lens("$(play) Run", "heatline.run"),
+        lens("Debug", "heatline.debug"),
+        lens("Job script", "heatline.preview"),
+      ];
     });
   }
 
@@ -94,6 +99,12 @@ export class Launching implements vscode.CodeLensProvider {
     if (chosen && text) await this.run({ ...chosen, series: text.match(/\d+/g)?.map(Number) });
   }
 
+  async debug(given?: ChosenLaunch): Promise<void> {
+    const chosen = given ?? (await this.pick(this.projects.all));
+    const folder = chosen && vscode.workspace.getWorkspaceFolder(vscode.Uri.parse(chosen.project.uri));
+    if (chosen) await vscode.debug.startDebugging(folder, debugEntry(chosen));
+  }
+
   async preview(given?: ChosenLaunch): Promise<string | undefined> {
     const chosen = given ?? (await this.pick(this.projects.all));
     const preview =
@@ -110,13 +121,16 @@ export class Launching implements vscode.CodeLensProvider {
       const below = vscode.Uri.parse(uri).path.slice(folder.uri.path.length);
       const project = below ? { project: `\${workspaceFolder}${below}` } : {};
       return (
-        launches?.launches.map(({ name }) => ({
-          type: "heatline",
-          request: "launch",
-          name: `Profile ${name}`,
-          launch: name,
-          ...project,
-        })) ?? []
+        launches?.launches.flatMap(({ name }) =>
+          [false, true].map((debug) => ({
+            type: "heatline",
+            request: "launch",
+            name: `${debug ? "Debug" : "Profile"} ${name}`,
+            launch: name,
+            debug,
+            ...project,
+          })),
+        ) ?? []
       );
     });
   }
@@ -129,19 +143,31 @@ export class Launching implements vscode.CodeLensProvider {
     );
   }
 
-  /** A run outlives the window, and a debug session does not, so none is started. */
+  /** A profiled run outlives the window, and a debug session does not, so none is started for it. */
   private async launchEntry(
     folder: vscode.WorkspaceFolder | undefined,
     entry: vscode.DebugConfiguration,
-  ): Promise<undefined> {
+  ): Promise<vscode.DebugConfiguration | undefined> {
     try {
       await this.ready();
       const { launch: name, project: path } = entry as { launch?: string; project?: string };
-      const overrides: Launch = Object.fromEntries(Object.entries(entry).filter(([key]) => !NOT_OVERRIDES.test(key)));
+      const keys = Object.entries(entry).filter(([key]) => !NOT_OVERRIDES.test(key));
+      const overrides: Launch = { ...(entry.overrides as Launch | undefined), ...Object.fromEntries(keys) };
       const named = path === undefined ? undefined : this.projects.around(vscode.Uri.file(path));
       const project = named ?? this.projects.around(folder?.uri) ?? this.projects.current;
       const isComplete = project && (name !== undefined || overrides.program !== undefined);
       const chosen = isComplete ? { project, name } : await this.pick(named ? [named] : this.projectsIn(folder));
+      if (chosen && isForDebugging(entry, chosen.project)) {
+        const request = debugEntry({ ...chosen, overrides });
+        return {
+          ...request,
+          ...entry,
+          debug: true,
+          launch: chosen.name,
+          project: request.project as string,
+          overrides,
+        };
+      }
       if (chosen) await this.run({ ...chosen, overrides });
     } catch (error) {
       void vscode.window.showErrorMessage(inert(`heatline: ${messageOf(error)}`));

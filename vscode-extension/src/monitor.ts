@@ -102,6 +102,8 @@ export class Monitor implements vscode.Disposable {
     if (run.profile !== "none")
       actions.set("Hottest Line", "heatline.hottest").set("Flame Graph", "heatline.flameGraph");
     if (run.state === "done") actions.delete("Show Logs");
+    if (run.crashed && run.debugger === undefined) actions.set("Find the Crash", "heatline.backtrace");
+    if (run.backtrace) actions.set("Show the Line", "workbench.actions.view.problems");
     if (error !== undefined) actions.set("Resume", "heatline.attach");
     const caveat = warnings.length > 0 ? ` Note: ${warnings[0]}.` : "";
     // The rest of a long reason is in the logs.

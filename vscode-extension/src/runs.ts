@@ -33,6 +33,11 @@ export class RunCommands {
       await this.server.request("heatline/cancel", params(chosen));
   }
 
+  async backtrace(given?: ChosenRun): Promise<void> {
+    const chosen = given ?? (await this.pick("Find the crash of which run?", (run) => Boolean(run.crashed)));
+    if (chosen) await this.server.request("heatline/backtrace", params(chosen));
+  }
+
   async remove(given?: ChosenRun): Promise<void> {
     const chosen = given ?? (await this.pick("Remove which run?", (run) => !isActive(run)));
     const detail = "Its profile, its logs and its folder on the target are deleted.";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import * as vscode from "vscode";
 import { CloseAction, ErrorAction, LanguageClient, RevealOutputChannelOn } from "vscode-languageclient/node";
 import { ask } from "./prompts";
-import type { ClientOptions, Notifications, Requests, Version } from "./protocol";
+import type { ClientNotifications, ClientOptions, Notifications, Requests, Version } from "./protocol";
 import { inert, messageOf } from "./text";
 
 const VERSION: Version = 1;
@@ -27,9 +27,14 @@ export class Server implements vscode.Disposable {
   constructor(private readonly context: vscode.ExtensionContext) {}
 
   async request<M extends keyof Requests>(method: M, params: Requests[M]["params"]): Promise<Requests[M]["result"]> {
-    const client = await this.client;
-    if (!client) throw new Error("the heatline server is not running; use “heatline: Restart Server”");
-    return client.sendRequest(method, params);
+    return (await this.running()).sendRequest(method, params);
+  }
+
+  async notify<M extends keyof ClientNotifications>(
+    method: M,
+    params: ClientNotifications[M]["params"],
+  ): Promise<void> {
+    await (await this.running()).sendNotification(method, params);
   }
 
   /** For what is drawn unasked: while the server is down there is simply nothing to draw. */
@@ -59,6 +64,12 @@ export class Server implements vscode.Disposable {
 
   dispose(): void {
     this.log.dispose();
+  }
+
+  private async running(): Promise<LanguageClient> {
+    const client = await this.client;
+    if (!client) throw new Error("the heatline server is not running; use “heatline: Restart Server”");
+    return client;
   }
 
   private command(): string {

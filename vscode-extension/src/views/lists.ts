@@ -67,7 +67,7 @@ export function runsView(projects: Projects): vscode.Disposable {
       const facts = joined(
         run.target,
         run.ranks !== undefined && `${run.ranks} ranks`,
-        run.profiler,
+        run.debugger ?? run.profiler,
         run.job !== undefined && `job ${run.job}`,
       );
       return {
@@ -78,6 +78,7 @@ export function runsView(projects: Projects): vscode.Disposable {
         description: joined(
           run.id === project.shown?.baseline && "baseline",
           state,
+          run.debugger,
           run.profile === "partial" && "partial",
           run.reduced && "reduced",
           run.ranks !== undefined && `×${run.ranks}`,
@@ -85,7 +86,7 @@ export function runsView(projects: Projects): vscode.Disposable {
         ),
         tooltip: [`${run.id}: ${run.state}`, facts, run.reason, ...(run.warnings ?? [])].filter(Boolean).join("\n"),
         iconPath: run.id === project.shown?.summary?.run ? icon("flame", "heatline.level4Mark") : stateIcon(run),
-        contextValue: `heatline.run.${run.detached ? "detached" : isActive(run) ? "active" : "ended"}`,
+        contextValue: `heatline.run.${run.detached ? "detached" : isActive(run) ? "active" : run.crashed ? "ended.crashed" : "ended"}`,
         command: {
           title: "Show",
           command: run.profile === "none" ? "heatline.logs" : "heatline.chooseRun",

@@ -29,17 +29,17 @@
   </extension>
 
   <extension point="org.eclipse.debug.core.launchConfigurationTypes">
-    <launchConfigurationType id="heatline.application" name="Heatline Remote Application" modes="run,profile" delegate="heatline.eclipse.launch.Delegate"/>
+    <launchConfigurationType id="heatline.application" name="Heatline Remote Application" modes="run,profile,debug" delegate="heatline.eclipse.launch.Delegate"/>
   </extension>
   <extension point="org.eclipse.debug.ui.launchConfigurationTypeImages">
     <launchConfigurationTypeImage id="heatline.application.image" configTypeID="heatline.application" icon="icons/heatline.png"/>
   </extension>
   <extension point="org.eclipse.debug.ui.launchConfigurationTabGroups">
     <launchConfigurationTabGroup id="heatline.tabs" type="heatline.application" class="heatline.eclipse.launch.Tabs"
-        description="Build, run and profile a launch of heatline.toml. A changed field overrides the file."/>
+        description="Build, run, profile and debug a launch of heatline.toml. A changed field overrides the file."/>
   </extension>
   <extension point="org.eclipse.debug.ui.launchShortcuts">
-    <shortcut id="heatline.shortcut" label="Heatline Remote Application" modes="run,profile" icon="icons/heatline.png" class="heatline.eclipse.launch.Shortcut">
+    <shortcut id="heatline.shortcut" label="Heatline Remote Application" modes="run,profile,debug" icon="icons/heatline.png" class="heatline.eclipse.launch.Shortcut">
       <configurationType id="heatline.application"/>
       <contextualLaunch>
         <enablement>
@@ -54,6 +54,50 @@
   <extension point="org.eclipse.core.resources.markers" id="problem" name="Heatline Problem">
     <super type="org.eclipse.core.resources.problemmarker"/>
     <super type="org.eclipse.core.resources.textmarker"/>
+  </extension>
+
+  <extension point="org.eclipse.core.resources.markers" id="breakpoint" name="Heatline Breakpoint">
+    <super type="org.eclipse.debug.core.lineBreakpointMarker"/>
+    <persistent value="true"/>
+    <attribute name="heatline.condition"/>
+  </extension>
+  <extension point="org.eclipse.debug.core.breakpoints">
+    <breakpoint id="heatline.breakpoint" name="Heatline Breakpoints" markerType="heatline.eclipse.breakpoint" class="heatline.eclipse.debug.Breakpoint"/>
+  </extension>
+  <extension point="org.eclipse.debug.core.watchExpressionDelegates">
+    <watchExpressionDelegate debugModel="heatline.eclipse" delegateClass="heatline.eclipse.debug.Watches"/>
+  </extension>
+  <extension point="org.eclipse.debug.ui.debugModelPresentations">
+    <debugModelPresentation id="heatline.eclipse" class="heatline.eclipse.debug.Presentation"/>
+  </extension>
+  <extension point="org.eclipse.debug.ui.debugModelContextBindings">
+    <modelContextBinding debugModelId="heatline.eclipse" contextId="org.eclipse.debug.ui.debugging"/>
+  </extension>
+  <extension point="org.eclipse.debug.ui.toggleBreakpointsTargetFactories">
+    <toggleTargetFactory id="heatline.toggle" class="heatline.eclipse.debug.Toggle"/>
+  </extension>
+  <extension point="org.eclipse.ui.editorActions">
+    <editorContribution id="heatline.rulerText" targetID="org.eclipse.ui.DefaultTextEditor">
+      <action id="heatline.rulerText.toggle" actionID="RulerDoubleClick" label="Toggle Breakpoint" class="org.eclipse.debug.ui.actions.RulerToggleBreakpointActionDelegate"/>
+    </editorContribution>
+    <editorContribution id="heatline.rulerGeneric" targetID="org.eclipse.ui.genericeditor.GenericEditor">
+      <action id="heatline.rulerGeneric.toggle" actionID="RulerDoubleClick" label="Toggle Breakpoint" class="org.eclipse.debug.ui.actions.RulerToggleBreakpointActionDelegate"/>
+    </editorContribution>
+  </extension>
+  <extension point="org.eclipse.ui.commands">
+    <command id="heatline.condition" name="Breakpoint Condition…" defaultHandler="heatline.eclipse.debug.Condition"/>
+  </extension>
+  <extension point="org.eclipse.ui.menus">
+    <menuContribution locationURI="popup:org.eclipse.debug.ui.BreakpointView">
+      <command commandId="heatline.condition" label="Condition…">
+        <visibleWhen>
+          <with variable="activeMenuSelection">
+            <count value="1"/>
+            <iterate><instanceof value="heatline.eclipse.debug.Breakpoint"/></iterate>
+          </with>
+        </visibleWhen>
+      </command>
+    </menuContribution>
   </extension>
 
   <extension point="org.eclipse.ui.workbench.texteditor.rulerColumns">

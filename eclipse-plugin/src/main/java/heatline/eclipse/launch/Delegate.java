@@ -2,6 +2,7 @@ package heatline.eclipse.launch;
 
 import heatline.eclipse.Heatline;
 import heatline.eclipse.Ui;
+import heatline.eclipse.debug.Target;
 import heatline.eclipse.protocol.Protocol.LaunchParams;
 import heatline.eclipse.protocol.Protocol.Run;
 import java.util.concurrent.CompletableFuture;
@@ -12,6 +13,7 @@ import org.eclipse.core.runtime.IProgressMonitor;
 import org.eclipse.core.runtime.Status;
 import org.eclipse.debug.core.ILaunch;
 import org.eclipse.debug.core.ILaunchConfiguration;
+import org.eclipse.debug.core.ILaunchManager;
 import org.eclipse.debug.core.model.LaunchConfigurationDelegate;
 
 /** Run and Profile do the same: the launch's profiler decides whether anything is recorded. */
@@ -21,6 +23,10 @@ public final class Delegate extends LaunchConfigurationDelegate {
             throws CoreException {
         LaunchParams params = Configurations.params(configuration);
         IProject project = Configurations.project(configuration).orElseThrow();
+        if (ILaunchManager.DEBUG_MODE.equals(mode)) {
+            new Target(launch, project).start(params);
+            return;
+        }
         monitor.subTask("Logging in");
         try {
             Run run = Heatline.server().request(server -> server.run(params)).get();

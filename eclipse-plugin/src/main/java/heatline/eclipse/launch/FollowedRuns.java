@@ -33,6 +33,10 @@ public final class FollowedRuns implements Server.Listener {
         Ui.then(server.request(remote -> remote.attach(project.naming(run))), attached -> watch(project, run));
     }
 
+    public void findCrash(Project project, Run run) {
+        Ui.then(server.request(remote -> remote.backtrace(project.naming(run))), again -> watch(project, again));
+    }
+
     /** For a run that no launch configuration has started. */
     public void watch(Project project, Run run) {
         // The Console is made by the debug UI, which may not have been started yet.
@@ -68,6 +72,9 @@ public final class FollowedRuns implements Server.Listener {
         Run run = ended.run;
         RunProcess process = process(run.id);
         String ending = ended.error == null ? run.state + (run.reason == null ? "" : ": " + run.reason) : ended.error;
+        if (run.crashed != null && run.debugger == null) {
+            ending += "\n  Find Crash, in the Runs view, runs it again under gdb and marks the line.";
+        }
         process.end(ending, "done".equals(run.state), Figures.hasProfile(run));
         if (process.getLaunch() != null) {
             processes.remove(run.id);

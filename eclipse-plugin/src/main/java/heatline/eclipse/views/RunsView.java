@@ -73,6 +73,8 @@ public final class RunsView extends ViewPart {
         offer("Logs", run -> true, RunsView::showLogs);
         offer("Baseline", Figures::hasProfile, row -> row.project.compare(row.isBaseline() ? null : row.run.id));
         offer("Resume", run -> run.detached != null, row -> Heatline.followed().resume(row.project, row.run));
+        offer("Find Crash", run -> run.crashed != null, row -> Heatline.followed()
+                .findCrash(row.project, row.run));
         offer("Cancel", Figures::isActive, RunsView::cancel);
         offer("Remove", run -> !Figures.isActive(run), RunsView::remove);
         offer(

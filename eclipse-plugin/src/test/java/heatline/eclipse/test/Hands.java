@@ -203,7 +203,7 @@ abstract class Hands {
                         .toList());
     }
 
-    private static Stream<TreeItem> rows(TreeItem... items) {
+    static Stream<TreeItem> rows(TreeItem... items) {
         return Arrays.stream(items).flatMap(item -> Stream.concat(Stream.of(item), rows(item.getItems())));
     }
 

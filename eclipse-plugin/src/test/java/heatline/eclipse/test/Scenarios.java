@@ -49,7 +49,7 @@ import org.eclipse.ui.dialogs.PreferencesUtil;
 import org.eclipse.ui.ide.IDE;
 import org.eclipse.ui.texteditor.ITextEditor;
 
-/** What a user does in two sittings, with a restart between them. tests/editors/eclipse sets the scene. */
+/** What a user does in three sittings, with restarts between them. tests/editors/eclipse sets the scene. */
 public final class Scenarios extends Hands implements IStartup {
     private static final Path HOME = Path.of(System.getProperty("heatline.home", ""));
     private static final String LINES = "Most on a rank";
@@ -82,6 +82,10 @@ public final class Scenarios extends Hands implements IStartup {
                 step("the Cluster view shows nodes and jobs, and cancels one, on the same login", Scenarios::monitor);
                 step("the doctor names a problem with its fix, and probes a compute node", Scenarios::doctor);
                 step("the shortcut writes a launch, and errors land in Problems", this::useTheShortcut);
+            } else if ("debugging".equals(System.getProperty("heatline.sitting"))) {
+                step("two ranks stop at a breakpoint, differ, and move alone", () -> new Debugging(open("ring"))
+                        .stopAtBreakpoint());
+                step("a crash is found, and marked on its line", () -> new Debugging(project("ring")).findCrash());
             } else {
                 step("a run outlives Eclipse, is resumed, and Terminate cancels it", this::resume);
                 step("the wizard imports into a third project", this::importProfile);
