@@ -63,6 +63,7 @@ pub(super) fn log_in(
     let mut ssh = ssh_command(destination);
     ssh.args(options.iter().flatten().flat_map(|option| ["-o", option]));
     ssh.args(["-T", "--", host, &bootstrap_command()]);
+    let mut ssh = if cfg!(unix) { deaf_to_interrupts(&ssh) } else { ssh };
     let start = Error::local("start", "ssh".as_ref());
     let (mut relay, pipe) = Relay::serve(&mut ssh)
         .and_then(|relay| Ok((relay, Pipe::to_process(&mut ssh)?)))
@@ -78,4 +79,15 @@ pub(super) fn log_in(
             openssh_for: Some(reason),
         }),
     }
+}
+
+/// At a debugger's prompt, Ctrl-C must not cost the login. In a process group of its own, an old ssh
+/// could not ask on the terminal.
+fn deaf_to_interrupts(ssh: &Command) -> Command {
+    let mut shell = Command::new("/bin/sh");
+    shell
+        .args(["-c", r#"trap '' INT; exec "$0" "$@""#])
+        .arg(ssh.get_program())
+        .args(ssh.get_args());
+    shell
 }
