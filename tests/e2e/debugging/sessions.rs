@@ -146,7 +146,7 @@ fn reads_fortran(project: &Project, is_recent: bool) {
         (&locals["rest"]["value"], &locals["part"]["indexedVariables"]),
         (&json!("<size unknown>"), &json!(6))
     );
-    assert_eq!(client.output.contains("shows wrong values"), !is_recent);
+    assert_eq!(client.output.contains("may show wrong values"), !is_recent);
     if is_recent {
         assert_eq!(client.children(&locals["part"])["(2,2)"]["value"], "603");
     }

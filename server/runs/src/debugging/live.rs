@@ -163,7 +163,7 @@ impl<'a> Live<'a> {
                 continue;
             }
             let greeting = answer.map(|done| done.printed).unwrap_or_default();
-            self.owes_fortran_warning = major_version(&greeting).is_some_and(|major| major < 10);
+            self.owes_fortran_warning = major_version(&greeting).is_some_and(|major| major < 11);
             let launch = &self.job.plan.launch;
             if greeting.to_lowercase().contains("no debugging symbols")
                 && launch.executable.is_none()

@@ -18,7 +18,7 @@ const MOST_CHILDREN: u64 = 1000;
 const MOST_PREVIEWS: usize = 100;
 const LONGEST_PREVIEW: usize = 200;
 const UNBOUNDED: &str = "<size unknown>";
-const OLD_GDB: &str = "this gdb is older than 10, and shows wrong values for Fortran arrays that are not \
+const OLD_GDB: &str = "this gdb is older than 11, and may show wrong values for Fortran arrays that are not \
     contiguous, such as the section a(1:n:2). It may fail on derived types too. Add a newer gdb to `modules`";
 
 #[derive(Default)]
