@@ -200,6 +200,32 @@ fn a_trace_that_is_asked_for_comes_home() {
 }
 
 #[test]
+fn a_trace_is_imported_whole_from_a_target() {
+    let project = Project::with_main("", "");
+    cluster!().serve(&project, "");
+    for case in [
+        "otf2/stencil",
+        "otf2/stencil/traces.otf2",
+        "tau-trace/stencil",
+        "tau-trace/stencil/tau.trc",
+    ] {
+        assert_eq!(
+            project.json(&["import", &format!("c:{}", fixture(case).display())])["profile"],
+            "complete"
+        );
+        let [stored, there] = [
+            project.json(&["timeline"]),
+            project.json(&["timeline", fixture(case).to_str().unwrap()]),
+        ];
+        assert_eq!(
+            (&stored["lanes"], &stored["messages"]),
+            (&there["lanes"], &there["messages"]),
+            "{case}"
+        );
+    }
+}
+
+#[test]
 fn a_missing_tool_or_a_wrong_option_costs_no_queue_time() {
     let mut project = Project::with_main("", "profiler = \"scorep\"");
     with_stand_ins(&mut project, &[]);
