@@ -253,7 +253,7 @@ fn table(runs: &[Run]) -> String {
             run.ranks.map(|ranks| ranks.to_string()).unwrap_or_default(),
             text(&run.job),
             state.to_string(),
-            figures::word(run.profile),
+            figures::word(run.profile) + run.reduced.map_or("", |_| ", reduced"),
             text(
                 &run.detached
                     .map(|_| "as last seen; `heatline attach` goes on".to_owned())
