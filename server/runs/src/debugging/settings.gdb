@@ -3,6 +3,11 @@ set exec-wrapper /bin/bash --norc -c "$HEATLINE_START" #
 set breakpoint pending on
 set print thread-events off
 
+# A gdb or a GCC from a module would go without the printers of C++ containers. They come with
+# libraries that the program runs anyway.
+set auto-load safe-path /
+add-auto-load-scripts-directory /usr/share/gdb/auto-load
+
 # MPI libraries, timers and schedulers send signals that are no news.
 # With `handle all`, gdb 8 never sees a program with threads stop.
 handle SIGHUP SIGPIPE SIGTERM SIGCONT SIGUSR1 SIGUSR2 SIGXCPU nostop noprint pass
