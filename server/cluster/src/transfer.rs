@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, BufRead, Read, Write};
 use std::path::{Component, Path, PathBuf};
+use std::time::{Duration, Instant};
 
 use flate2::Compression;
 use flate2::bufread::GzDecoder;
@@ -14,7 +15,7 @@ use crate::{Error, RemotePath, quote};
 
 /// Two chunks of this size keep a slow link nearly full, and delay a command by a fraction of a second.
 const CHUNK: usize = 256 << 10;
-const CHUNKS_UNDER_WAY: usize = 2;
+const ZSTD_MAGIC: &[u8] = b"\x28\xb5\x2f\xfd";
 const CLOSE_OTHERS: &str = "exec 4<&- 5>&- 6<&- 7<&- 8>&-";
 
 /// Told the bytes moved so far, it answers whether to go on.
@@ -30,20 +31,44 @@ pub struct Upload<'a> {
 impl Shell {
     /// Writes files under a folder, stamped with the target's time.
     pub fn upload(&self, folder: &RemotePath, files: &[Upload], watch: Watch) -> Result<(), Error> {
+        self.upload_between(":", folder, files, ":", watch)
+    }
+
+    /// The same between two scripts, in one round trip. Each of the three steps is taken only if the
+    /// one before has succeeded.
+    pub(crate) fn upload_between(
+        &self,
+        before: &str,
+        folder: &RemotePath,
+        files: &[Upload],
+        after: &str,
+        watch: Watch,
+    ) -> Result<(), Error> {
         let _one_at_a_time = lock(&self.uploading);
         // The `cat` takes what a failed tar leaves, so that the pipe stays in step.
         let open = format!(
             "coproc HL_UP {{ {CLOSE_OTHERS}; \
-             words=$({{ mkdir -p {0} && cd {0} && tar -xzmf - --no-same-owner --no-same-permissions; }} 2>&1); \
+             words=$({{ (eval {1}) </dev/null && mkdir -p {0} && cd {0} && \
+             tar -xzmf - --no-same-owner --no-same-permissions; }} 2>&1); \
              status=$?; cat >/dev/null; printf '%d %s' $status \"${{words:0:2000}}\"; }}
              hl_up=$HL_UP_PID; exec 4<&${{HL_UP[0]}} 5>&${{HL_UP[1]}}; eval \"exec ${{HL_UP[0]}}<&- ${{HL_UP[1]}}>&-\"",
-            folder.quoted()
+            folder.quoted(),
+            quote(before)
         );
         let under_way = VecDeque::from([self.send(Mode::Raw, &open, &[])]);
-        let mut chunks = Outgoing { shell: self, buffer: Vec::new(), under_way, failure: None };
+        let window = Window::default();
+        let mut chunks =
+            Outgoing { shell: self, buffer: Vec::new(), under_way, window, failure: None };
         let packed = pack(files, &mut chunks, watch);
-        let closed =
-            self.send(Mode::Raw, "exec 5>&-; cat <&4 >&8; exec 4<&-; wait $hl_up", &[]).wait();
+        // An archive that was given up may still be well formed.
+        let after = if packed.is_ok() { after } else { ":" };
+        let close = format!(
+            r#"exec 5>&-; hl_said=$(cat <&4); exec 4<&-; wait $hl_up
+            [[ $hl_said != '0 '* ]] || {{ hl_said=$( (eval {}) 2>&1); hl_said="$? $hl_said"; }}
+            printf %s "$hl_said" >&8"#,
+            quote(after)
+        );
+        let closed = self.send(Mode::Raw, &close, &[]).wait();
         chunks.failure.map_or(packed, Err)?;
         outcome(&closed?.stdout).success(&format!("write to {folder}")).map(drop)
     }
@@ -59,9 +84,11 @@ impl Shell {
         let _one_at_a_time = lock(&self.downloading);
         let names: Vec<String> = names.iter().map(|name| quote(&format!("./{name}"))).collect();
         // tar's status follows the archive, which is well formed even if a file was missing.
+        // zstd is several times as fast as gzip, and finds what one rank's file shares with the next.
         let open = format!(
-            "exec 6< <({CLOSE_OTHERS} 3>&1; set -o pipefail; words=$({{ cd {} && printf '%s\\0' {} | \
-             tar -chf - --hard-dereference --null -T - | gzip -3; }} 2>&1 >&3); printf '%d %s' $? \"$words\")",
+            "exec 6< <({CLOSE_OTHERS} 3>&1; set -o pipefail; \
+             packer=(gzip -3); zstd -qc </dev/null &>/dev/null && packer=(zstd -3qc); words=$({{ cd {} && printf '%s\\0' {} | \
+             tar -chf - -b 256 --hard-dereference --null -T - | \"${{packer[@]}}\"; }} 2>&1 >&3); printf '%d %s' $? \"$words\")",
             folder.quoted(),
             names.join(" ")
         );
@@ -70,6 +97,7 @@ impl Shell {
             shell: self,
             chunk: io::Cursor::default(),
             under_way: VecDeque::new(),
+            window: Window::default(),
             moved: 0,
             watch,
             failure: None,
@@ -77,6 +105,25 @@ impl Shell {
         let unpacked = unpack(&mut chunks, into, &format!("read from {folder}"));
         self.send(Mode::Raw, "exec 6<&-", &[]);
         chunks.failure.map_or(unpacked, Err)
+    }
+}
+
+/// How many chunks may be under way: as many as the link has just carried in the time that another
+/// command may have to wait behind them.
+#[derive(Default)]
+struct Window(VecDeque<Instant>);
+
+impl Window {
+    const DELAY: Duration = Duration::from_millis(250);
+    const MOST: usize = 16;
+
+    fn note_arrival(&mut self) {
+        self.0.push_front(Instant::now());
+        self.0.truncate(Self::MOST);
+    }
+
+    fn size(&self) -> usize {
+        self.0.iter().filter(|arrival| arrival.elapsed() < Self::DELAY).count().max(2)
     }
 }
 
@@ -125,6 +172,7 @@ struct Outgoing<'a> {
     shell: &'a Shell,
     buffer: Vec<u8>,
     under_way: VecDeque<Pending<'a>>,
+    window: Window,
     failure: Option<Error>,
 }
 
@@ -138,11 +186,12 @@ impl Write for Outgoing<'_> {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        if self.under_way.len() >= CHUNKS_UNDER_WAY
-            && let Some(Err(failure)) = self.under_way.pop_front().map(Pending::wait)
-        {
-            self.failure = Some(failure);
-            return Err(io::ErrorKind::BrokenPipe.into());
+        while self.under_way.len() >= self.window.size() {
+            if let Some(Err(failure)) = self.under_way.pop_front().map(Pending::wait) {
+                self.failure = Some(failure);
+                return Err(io::ErrorKind::BrokenPipe.into());
+            }
+            self.window.note_arrival();
         }
         let script = format!("head -c {} <&7 >&5", self.buffer.len());
         self.under_way.push_back(self.shell.send(Mode::Raw, &script, &self.buffer));
@@ -155,6 +204,7 @@ struct Incoming<'a, 'w> {
     shell: &'a Shell,
     chunk: io::Cursor<Vec<u8>>,
     under_way: VecDeque<Pending<'a>>,
+    window: Window,
     moved: u64,
     watch: Watch<'w>,
     failure: Option<Error>,
@@ -164,7 +214,7 @@ impl BufRead for Incoming<'_, '_> {
     fn fill_buf(&mut self) -> io::Result<&[u8]> {
         let was_last = self.moved > 0 && self.chunk.get_ref().len() < CHUNK;
         if self.chunk.fill_buf()?.is_empty() && !was_last && self.failure.is_none() {
-            while self.under_way.len() < CHUNKS_UNDER_WAY {
+            while self.under_way.len() < self.window.size() {
                 self.under_way.push_back(self.shell.send(
                     Mode::Raw,
                     &format!("head -c {CHUNK} <&6 >&8"),
@@ -179,6 +229,7 @@ impl BufRead for Incoming<'_, '_> {
                 .map_or(Err(Error::Stopped), Pending::wait)
             {
                 Ok(reply) => {
+                    self.window.note_arrival();
                     self.moved += reply.stdout.len() as u64;
                     self.chunk = io::Cursor::new(reply.stdout);
                 }
@@ -206,10 +257,23 @@ fn unpack(stream: &mut impl BufRead, into: &Path, what: &str) -> Result<(), Erro
     if stream.fill_buf().is_ok_and(|start| start.first().is_some_and(u8::is_ascii_digit)) {
         return trailer(stream).success(what).map(drop);
     }
-    let broken = |cause: io::Error| {
-        Error::Command(format!("cannot {what}: the archive is broken ({cause})"))
-    };
-    let mut archive = tar::Archive::new(GzDecoder::new(stream));
+    if stream.fill_buf().is_ok_and(|start| start.starts_with(ZSTD_MAGIC)) {
+        let decoder = zstd::Decoder::with_buffer(&mut *stream).map_err(broken(what))?;
+        extract(decoder.single_frame(), into, what)?;
+    } else {
+        extract(GzDecoder::new(&mut *stream), into, what)?;
+    }
+    let reply = trailer(stream);
+    // tar's status 1 means that a file changed while it was read.
+    if reply.status == 1 { Ok(()) } else { reply.success(what).map(drop) }
+}
+
+fn broken(what: &str) -> impl Fn(io::Error) -> Error + Copy {
+    move |cause| Error::Command(format!("cannot {what}: the archive is broken ({cause})"))
+}
+
+fn extract(plain: impl Read, into: &Path, what: &str) -> Result<(), Error> {
+    let (mut archive, broken) = (tar::Archive::new(plain), broken(what));
     for entry in archive.entries().map_err(broken)? {
         let mut entry = entry.map_err(broken)?;
         let name = entry.path().map_err(broken)?.into_owned();
@@ -225,16 +289,15 @@ fn unpack(stream: &mut impl BufRead, into: &Path, what: &str) -> Result<(), Erro
             std::fs::create_dir_all(folder).map_err(Error::local("create", folder))?;
         }
         if kind.is_file() {
-            File::create(&path)
-                .and_then(|mut file| io::copy(&mut entry, &mut file))
-                .map_err(Error::local("write", &path))?;
+            let mut write = || {
+                let mut file = io::BufWriter::with_capacity(CHUNK, File::create(&path)?);
+                io::copy(&mut entry, &mut file)?;
+                file.flush()
+            };
+            write().map_err(Error::local("write", &path))?;
         }
     }
-    let mut decoder = archive.into_inner();
-    io::copy(&mut decoder, &mut io::sink()).map_err(broken)?;
-    let reply = trailer(decoder.into_inner());
-    // tar's status 1 means that a file changed while it was read.
-    if reply.status == 1 { Ok(()) } else { reply.success(what).map(drop) }
+    io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(broken)
 }
 
 fn trailer(stream: &mut impl Read) -> Reply {
@@ -271,6 +334,16 @@ mod tests {
         shell.upload(&remote(&there), &[upload], &mut |_| true).unwrap();
         shell.download(&remote(&there), std::slice::from_ref(&name), &back, &mut |_| true).unwrap();
         assert!(fs::read(back.join(name)).unwrap() == fs::read(source).unwrap());
+    }
+
+    #[test]
+    fn a_target_without_a_working_zstd_uses_gzip() {
+        let (here, shell) = (tempfile::tempdir().unwrap(), Shell::local().unwrap());
+        fs::write(here.path().join("file"), noise(3 * CHUNK)).unwrap();
+        shell.send(Mode::Raw, "zstd() { return 127; }", &[]).wait().unwrap();
+        let back = here.path().join("back");
+        shell.download(&remote(here.path()), &["file".into()], &back, &mut |_| true).unwrap();
+        assert!(fs::read(back.join("file")).unwrap() == noise(3 * CHUNK));
     }
 
     #[test]

@@ -100,16 +100,23 @@ impl Session<'_> {
 
     /// Logs in, takes a snapshot of the sources and stores a run, which [`Self::advance`] takes on.
     pub fn create(&self, plan: &Plan) -> Result<Run> {
-        let login = self.log_in(&plan.target)?;
+        let (root, store) = (self.project.root(), &self.project.store);
+        let patterns = |patterns: &Option<Vec<String>>| patterns.clone().unwrap_or_default();
+        let (include, exclude) = (patterns(&plan.launch.include), patterns(&plan.launch.exclude));
+        let scan = || sync::scan(root, &include, &exclude).map_err(Error::Usage);
+        let (login, early) = std::thread::scope(|scope| {
+            let early = scope.spawn(scan);
+            (self.log_in(&plan.target), early.join())
+        });
+        let login = login?;
         let plan = self.with_scheduler(plan)?;
         if let Some((batch, wanted)) = batch::Batch::of(&login.shell, &plan).zip(plan.allocation())
         {
             pipeline::find_allocation(&batch, wanted)?;
         }
-        let (root, store, launch) = (self.project.root(), &self.project.store, &plan.launch);
-        let patterns = |patterns: &Option<Vec<String>>| patterns.clone().unwrap_or_default();
-        let mut scan = sync::scan(root, &patterns(&launch.include), &patterns(&launch.exclude))
-            .map_err(Error::Usage)?;
+        let launch = &plan.launch;
+        // A person may take minutes over a login, and go on editing.
+        let mut scan = early.ok().filter(|_| !login.needed_a_person).unwrap_or_else(scan)?;
         // What the launch names is sent, even if it is ignored or was built here.
         let prebuilt =
             [&launch.program, &launch.executable].into_iter().filter(|_| launch.build.is_none());

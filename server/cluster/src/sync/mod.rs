@@ -5,7 +5,7 @@
 
 mod scan;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::io::Read;
 use std::path::PathBuf;
 
@@ -15,6 +15,8 @@ use crate::{Error, RemotePath, Shell, Upload, quote};
 
 const UNKNOWN: &str = "?";
 const DELETED: &str = "-";
+/// Stands between the journal and the list of files. Neither a record nor a name looks like it.
+const PRESENT: &str = "/present";
 
 pub struct Source {
     pub content: PathBuf,
@@ -70,9 +72,10 @@ pub fn sync(
         .chain(changed.iter().map(|(name, _)| (UNKNOWN, *name)));
     script +=
         &format!("{} >>\"$journal\"", print(marks.map(|(mark, name)| (mark.to_owned(), name))));
-    shell.run(&script)?.success(&format!("write to {folder}"))?;
 
-    if !changed.is_empty() {
+    if changed.is_empty() {
+        shell.run(&script)?.success(&format!("write to {folder}"))?;
+    } else {
         let uploads: Vec<Upload> = (changed.iter())
             .map(|(name, source)| Upload {
                 name,
@@ -81,11 +84,9 @@ pub fn sync(
             })
             .collect();
         let bytes = changed.iter().map(|(_, source)| source.size).sum();
-        shell.upload(folder, &uploads, &mut |sent| watch(sent, bytes))?;
         let stamps = print(changed.iter().map(|(name, source)| (source.stamp(), *name)));
-        shell
-            .run(&format!("{enter}\n{stamps} >>\"$journal\""))?
-            .success(&format!("write to {journal}"))?;
+        let note = format!("{enter}\n{stamps} >>\"$journal\"");
+        shell.upload_between(&script, folder, &uploads, &note, &mut |sent| watch(sent, bytes))?;
     }
     Ok(Synced {
         sent: changed.into_iter().map(|(name, _)| name.clone()).collect(),
@@ -108,11 +109,7 @@ fn read_journal(shell: &Shell, enter: &str) -> Result<(BTreeMap<String, String>,
         r#"{enter}
         [[ -e $journal ]] || exit 0
         set -o pipefail
-        while LC_ALL=C IFS= read -r -d '' record; do
-            name=${{record#* }}
-            [[ -f ./${{name%/}} || $record == '{DELETED} '* ]] || record="{UNKNOWN} $name"
-            printf '%s\0' "$record"
-        done <"$journal" | gzip -1"#
+        {{ cat "$journal" && printf '\0{PRESENT}\0' && {{ find . -xtype f -printf '%P\0' 2>/dev/null; :; }}; }} | gzip -1"#
     );
     let packed = shell.run(&script)?.success("read the list of files on the target")?.stdout;
     let mut text = Vec::new();
@@ -123,6 +120,8 @@ fn read_journal(shell: &Shell, enter: &str) -> Result<(BTreeMap<String, String>,
         })?;
     }
     let text = String::from_utf8_lossy(&text);
+    let (text, present) = text.split_once(&format!("\0{PRESENT}\0")).unwrap_or_default();
+    let present: HashSet<&str> = present.split('\0').collect();
     let (mut there, mut records) = (BTreeMap::new(), 0);
     for (stamp, name) in
         text.split('\0').filter_map(|record| record.strip_suffix('/')?.split_once(' '))
@@ -130,7 +129,8 @@ fn read_journal(shell: &Shell, enter: &str) -> Result<(BTreeMap<String, String>,
         records += 1;
         match stamp {
             DELETED => there.remove(name),
-            _ => there.insert(name.to_owned(), stamp.to_owned()),
+            _ if present.contains(name) => there.insert(name.to_owned(), stamp.to_owned()),
+            _ => there.insert(name.to_owned(), UNKNOWN.to_owned()),
         };
     }
     Ok((there, records))
@@ -198,6 +198,17 @@ mod tests {
         assert!(site.sync(&[("a", "edited"), ("b", "two")], false).is_err());
         fs::remove_file(site.path("b")).unwrap();
         assert_eq!(site.sync(&[("a", "one"), ("b", "two")], true).unwrap().sent, ["a", "b"]);
+    }
+
+    #[test]
+    fn no_file_changes_unless_the_journal_can_say_so() {
+        let site = Site::new();
+        site.sync(&[("a", "one")], true).unwrap();
+        let journal = site.0.path().join("journal");
+        fs::remove_file(&journal).unwrap();
+        std::os::unix::fs::symlink("no/such/folder", &journal).unwrap();
+        assert!(site.sync(&[("a", "edited")], true).is_err());
+        assert_eq!(fs::read(site.path("a")).unwrap(), b"one");
     }
 
     #[test]

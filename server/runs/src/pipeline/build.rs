@@ -54,7 +54,8 @@ impl Driver<'_> {
         if self.record.cancel_sent {
             return Err(ClusterError::Stopped.into());
         }
-        if self.record.remote.is_none() {
+        let is_new = self.record.remote.is_none();
+        if is_new {
             self.record.remote = Some(self.locate()?);
             self.save()?;
         }
@@ -67,10 +68,11 @@ impl Driver<'_> {
         };
         // Once the build has begun, the tree may already be another run's.
         let has_begun = self.record.build_job.is_some()
-            || !matches!(
-                first.poll(self.shell(), 0)?.state,
-                TaskState::Absent | TaskState::NotStarted
-            );
+            || !is_new
+                && !matches!(
+                    first.poll(self.shell(), 0)?.state,
+                    TaskState::Absent | TaskState::NotStarted
+                );
         let _tree_is_ours = (!has_begun).then(|| self.prepare(&remote, is_a_job)).transpose()?;
         if is_a_job && !self.hand_in()? {
             return Ok(Flow::GoOn);
