@@ -38,6 +38,7 @@ hl_compilers=(
 hl_use_shims() {
     local shims=$hl_tree/shims name variable value first names=()
     mkdir -p "$shims/absolute" "$hl_tree/remarks" && : >"$hl_tree/compiles.log" && : >"$hl_tree/built-by" || exit
+    rm -f "$hl_tree"/remarks/*.kind
     # Rewriting an unchanged shim would make ccache start afresh.
     if [[ ! -x $hl_tree/shim || $(<"$hl_tree/shim") != "$(<"$hl_run/shim.sh")" ]]; then
         install -m 755 "$hl_run/shim.sh" "$hl_tree/shim" || exit

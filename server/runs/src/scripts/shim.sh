@@ -62,10 +62,21 @@ asking=()
 if [[ $HEATLINE_REMARKS && ! $is_probe && ${#sources[@]} != 0 && ! " $* " =~ \ -f(opt-info|save-optimization|optimization-record) ]]; then
     read -r remarks _ < <(cksum <<<"$PWD ${sources[*]} $output")
     remarks=$shims/../remarks/$remarks
-    case $("$real" --version 2>&1) in
-    *nvcc* | *HIP* | *'clang version '[0-8].*) ;;
-    *'Free Software Foundation'*) asking=("-fopt-info-vec-optimized-missed=$remarks") ;;
-    *'clang version '*)
+    # A compiler is asked once a build what it is. The environment chooses the one behind a wrapper.
+    key="$real $PATH $PE_ENV" known=$shims/../remarks/$name.kind
+    for variable in "${!OMPI_@}" "${!MPICH_@}" "${!I_MPI_@}"; do key+=" $variable=${!variable}"; done
+    if ! { IFS=' ' read -r -d '' kind known_key <"$known"; } 2>/dev/null || [[ $known_key != "$key." ]]; then
+        case $("$real" --version 2>&1) in
+        *nvcc* | *HIP* | *'clang version '[0-8].*) kind=other ;;
+        *'Free Software Foundation'*) kind=gcc ;;
+        *'clang version '*) kind=clang ;;
+        *) kind=other ;;
+        esac
+        { printf '%s %s.\0' $kind "$key" >"$known"; } 2>/dev/null
+    fi
+    case $kind in
+    gcc) asking=("-fopt-info-vec-optimized-missed=$remarks") ;;
+    clang)
         asking=(-fsave-optimization-record -foptimization-record-passes=loop-vectorize)
         # Each source would overwrite the one file.
         ((${#sources[@]} > 1)) || asking+=("-foptimization-record-file=$remarks")
