@@ -20,6 +20,7 @@ mod monitor;
 mod profilers;
 mod reading;
 mod reducing;
+mod reopening;
 mod resuming;
 mod schedulers;
 mod schemas;

@@ -10,11 +10,13 @@ mod query;
 mod symbols;
 
 pub use error::Error;
-pub use formats::{Filter, MERGED_VERSION, Reading, merge, read, read_ranks, write_merged};
+pub use formats::{
+    Filter, MERGED_VERSION, Reading, merge, outline, read, read_outline, read_ranks, write_merged,
+};
 pub use model::{Combine, Event, FileId, FunctionId, Lane, Message, Metric, Profile, Trace};
 pub use paths::{PathMap, SuffixMatch, match_suffixes, normalize};
 pub use query::{
     Activity, Analysis, Band, Context, Contexts, Costs, Direction, Frame, FunctionRow, LineRow,
-    Link, Member, Scope, Split, Spread, Steps, TreeNode, messages,
+    Link, Member, Memo, Scope, Split, Spread, Steps, TreeNode, messages,
 };
 pub use symbols::{Inspection, Unit, inspect};

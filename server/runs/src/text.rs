@@ -22,7 +22,10 @@ pub fn printable(text: &str) -> String {
 
 /// The same for a name or a table's cell.
 pub fn one_line(text: &str) -> String {
-    printable(text).replace(['\n', '\t'], " ")
+    match text.bytes().all(|byte| matches!(byte, b' '..=b'~')) {
+        true => text.to_owned(),
+        false => printable(text).replace(['\n', '\t'], " "),
+    }
 }
 
 /// `a, b, c and 4 more`.

@@ -27,20 +27,16 @@ pub(super) fn suggest(
     let function_of = |node: u32| profile.nodes[node as usize] as usize;
     let mut calls = vec![0u64; profile.functions.len()];
     let (mut recorded, mut below) = (vec![0.0; calls.len()], vec![0.0; profile.nodes.len()]);
-    for values in series.values().ok()? {
-        let counted = values
-            .counts
-            .iter()
-            .map(|(call, count)| (profile.calls[*call as usize].callee, *count));
-        for (node, count) in counted.chain(values.counts_without_caller.iter().copied()) {
-            calls[function_of(node)] = calls[function_of(node)].saturating_add(count);
-        }
-        values
-            .costs
-            .iter()
-            .for_each(|(spot, cost)| below[profile.spots[*spot as usize].node as usize] += cost);
-        values.totals.iter().for_each(|(function, total)| recorded[*function as usize] += total);
+    let sum = &series.summary().ok()?.sum;
+    let counted =
+        sum.counts.iter().map(|(call, count)| (profile.calls[*call as usize].callee, *count));
+    for (node, count) in counted.chain(sum.counts_without_caller.iter().copied()) {
+        calls[function_of(node)] = calls[function_of(node)].saturating_add(count);
     }
+    for (spot, cost) in &sum.costs {
+        below[profile.spots[*spot as usize].node as usize] += cost;
+    }
+    sum.totals.iter().for_each(|(function, total)| recorded[*function as usize] += total);
     let by_function = |by_node: &[f64]| {
         let mut sums = vec![0.0; profile.functions.len()];
         (0..).zip(by_node).for_each(|(node, cost)| sums[function_of(node)] += cost);

@@ -1,5 +1,6 @@
 //! Readers, and the table that recognises their files by content.
 
+mod buffer;
 mod callgrind;
 mod cube;
 #[cfg(test)]
@@ -15,14 +16,16 @@ mod stacks;
 mod tau;
 mod xml;
 
+use std::fs::{DirEntry, FileType};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
 use crate::{Error, Profile};
+use buffer::Buffer;
 pub use filter::Filter;
-pub use merged::{MERGED_VERSION, merge, read_ranks, write_merged};
+pub use merged::{MERGED_VERSION, merge, outline, read_outline, read_ranks, write_merged};
 
 /// A profile, and what went into it.
 #[derive(Debug)]
@@ -33,6 +36,8 @@ pub struct Reading {
     pub files: Vec<(String, PathBuf)>,
     /// The program that gave the names and lines.
     pub exe: Option<PathBuf>,
+    /// The files outside the input that were looked for, whether they exist or not.
+    pub elsewhere: Vec<PathBuf>,
     /// Some of the input was damaged and is left out.
     pub partial: bool,
     /// Offered where measuring short functions has distorted the profile.
@@ -41,7 +46,15 @@ pub struct Reading {
 
 impl Reading {
     fn new(profile: Profile, files: Vec<(String, PathBuf)>, warnings: Vec<String>) -> Self {
-        Self { profile, warnings, files, exe: None, partial: false, filter: None }
+        Self {
+            profile,
+            warnings,
+            files,
+            exe: None,
+            elsewhere: Vec::new(),
+            partial: false,
+            filter: None,
+        }
     }
 }
 
@@ -148,7 +161,7 @@ impl Found {
     }
 
     fn add_folder(&mut self, folder: &Path) -> Result<(), Error> {
-        let folders = entries_in(folder, Path::is_dir)?;
+        let folders = entries_in(folder, FileType::is_dir)?;
         let named = |prefix: &'static str| {
             folders.iter().filter(move |folder| name_of(folder).starts_with(prefix))
         };
@@ -186,7 +199,7 @@ enum Head {
 /// Looks at more and more of a file's start.
 fn recognise(path: &Path, steps: &[u64]) -> Result<Head, Error> {
     let mut file = std::fs::File::open(path).map_err(Error::io(path))?;
-    let mut head = Vec::new();
+    let mut head = Vec::with_capacity(HEAD_IN_FOLDER as usize);
     for more in steps {
         file.by_ref().take(*more).read_to_end(&mut head).map_err(Error::io(path))?;
         if head.starts_with(b"\x7fELF") {
@@ -208,14 +221,19 @@ fn name_of(path: &Path) -> std::borrow::Cow<'_, str> {
 }
 
 fn files_in(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    entries_in(folder, Path::is_file)
+    entries_in(folder, FileType::is_file)
 }
 
-fn entries_in(folder: &Path, is_wanted: fn(&Path) -> bool) -> Result<Vec<PathBuf>, Error> {
-    let entries = folder.read_dir().map_err(Error::io(folder))?;
-    let mut paths: Vec<PathBuf> =
-        entries.flatten().map(|entry| entry.path()).filter(|path| is_wanted(path)).collect();
-    paths.sort();
+fn entries_in(folder: &Path, is_wanted: fn(&FileType) -> bool) -> Result<Vec<PathBuf>, Error> {
+    // The listing tells the kind of all but links, which spares a call for each file.
+    let kind = |entry: &DirEntry| match entry.file_type() {
+        Ok(kind) if !kind.is_symlink() => Some(kind),
+        _ => Some(entry.path().metadata().ok()?.file_type()),
+    };
+    let entries = folder.read_dir().map_err(Error::io(folder))?.flatten();
+    let wanted = entries.filter(|entry| kind(entry).as_ref().is_some_and(is_wanted));
+    let mut paths: Vec<PathBuf> = wanted.map(|entry| entry.path()).collect();
+    paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
     Ok(paths)
 }
 

@@ -20,6 +20,11 @@ impl<T> Default for Interner<T> {
 }
 
 impl<T: Clone + Eq + Hash> Interner<T> {
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.indices.reserve(more);
+        self.items.reserve(more);
+    }
+
     pub(crate) fn intern(&mut self, item: T) -> u32 {
         *self.indices.entry(item).or_insert_with_key(|item| {
             self.items.push(item.clone());

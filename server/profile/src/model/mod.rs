@@ -6,11 +6,13 @@
 
 mod builder;
 mod series;
+mod summary;
 mod trace;
 
 pub(crate) use builder::{Builder, Context, Interner};
 pub use series::{Combine, Metric};
 pub(crate) use series::{Series, Values};
+pub(crate) use summary::{PARTS, Summary};
 pub use trace::{Lane, Message, Trace};
 pub(crate) use trace::{MessageEnd, Recorder, Spans, Timed};
 
@@ -185,11 +187,10 @@ impl Profile {
 
     /// Each rank with its whole cost in the first metric, in rising order.
     pub fn rank_totals(&self) -> Vec<(u32, f64)> {
-        let all = self.series[0].values().unwrap_or_default();
-        let total = |threads: &[Values]| {
-            threads.iter().flat_map(|values| &values.costs).fold(0.0, |sum, cost| sum + cost.1)
-        };
-        let ranks = all.chunk_by(|a, b| a.rank == b.rank);
-        ranks.map(|threads| (threads[0].rank, total(threads))).collect()
+        let threads = self.series[0].summary().map_or(&[][..], |summary| &summary.threads);
+        let ranks = threads.chunk_by(|a, b| a.0 == b.0);
+        ranks
+            .map(|threads| (threads[0].0, threads.iter().fold(0.0, |sum, thread| sum + thread.2)))
+            .collect()
     }
 }

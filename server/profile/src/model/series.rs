@@ -1,8 +1,11 @@
 //! A metric and its values.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
-use super::{FunctionId, NodeId};
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{FunctionId, NodeId, Summary};
 
 /// How the values of several places, or of several threads, make one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,7 +65,7 @@ impl Metric {
 }
 
 /// What one thread measured, as indices into the profile's spots and calls. An index may repeat.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Values {
     pub rank: u32,
     pub thread: u32,
@@ -84,6 +87,7 @@ pub(crate) struct Series {
     pub metric: Metric,
     /// Where the threads' values hold only their hottest places: the exact sums over all of them.
     pub whole: Option<Values>,
+    summary: OnceLock<Summary>,
     values: LazyLock<Loaded, Box<dyn FnOnce() -> Loaded + Send>>,
 }
 
@@ -101,7 +105,29 @@ impl Series {
         metric: Metric,
         load: impl FnOnce() -> Loaded + Send + 'static,
     ) -> Self {
-        Self { metric, whole: None, values: LazyLock::new(Box::new(|| load().and_then(in_order))) }
+        Self {
+            metric,
+            whole: None,
+            summary: OnceLock::new(),
+            values: LazyLock::new(Box::new(|| load().and_then(in_order))),
+        }
+    }
+
+    /// With one, the values need not be loaded to tell it.
+    pub(crate) fn with_summary(self, summary: Option<Summary>) -> Self {
+        Self { summary: summary.map(OnceLock::from).unwrap_or_default(), ..self }
+    }
+
+    pub(crate) fn summary(&self) -> Result<&Summary, &str> {
+        if let Some(summary) = self.summary.get() {
+            return Ok(summary);
+        }
+        let summary = Summary::of(&self.values()?.iter().collect::<Vec<_>>());
+        Ok(self.summary.get_or_init(|| summary))
+    }
+
+    pub(crate) fn take_values(&mut self) -> Loaded {
+        std::mem::replace(&mut *self.values, Ok(Vec::new()))
     }
 
     /// In rising order of rank and thread.
@@ -117,7 +143,7 @@ fn in_order(mut all: Vec<Values>) -> Loaded {
         let numbers = [&values.costs, &values.call_costs, &values.totals].into_iter().flatten();
         numbers.into_iter().all(|(_, value)| value.abs() < LARGEST)
     };
-    if let Some(values) = all.iter().find(|values| !is_sound(values)) {
+    if let Some(values) = all.par_iter().find_first(|values| !is_sound(values)) {
         return Err(format!("rank {} has a value that is no number", values.rank));
     }
     all.sort_by_key(|values| (values.rank, values.thread));

@@ -1,6 +1,7 @@
 //! What ran when. A lane is a step function from time to a spot, and so to a whole stack.
 
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 
 use super::{Builder, Call, FunctionId, Spot, Values};
 
@@ -15,7 +16,7 @@ pub(crate) type Timed<Worth = f32> = Vec<(f64, u32, Worth)>;
 pub(crate) type Spans = Vec<(f64, f64, u32)>;
 
 /// One thread, or one stream of a GPU.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Lane {
     pub rank: u32,
     pub thread: u32,
@@ -31,7 +32,7 @@ pub struct Lane {
     worths: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Message {
     pub sent: f64,
     pub received: f64,
@@ -143,7 +144,7 @@ impl Lane {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Trace {
     /// In rising order of rank.
     pub lanes: Vec<Lane>,

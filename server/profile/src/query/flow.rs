@@ -1,11 +1,13 @@
 //! How cost flows up the call graph.
 
+use serde::{Deserialize, Serialize};
+
 use super::graph::Graph;
 use super::keys::Keys;
 use crate::model::{Combine, Profile, Values};
 
 /// Costs of one thread, or the sums of several.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Flow {
     pub node_self: Vec<f64>,
     pub node_own: Vec<f64>,
@@ -60,13 +62,9 @@ impl Flow {
     }
 
     /// In a measured tree each call carries all of its callee's cost, so all threads flow at once.
-    pub(super) fn measured(network: Network, threads: &[&Values]) -> Self {
-        let mut sums = vec![0.0; network.profile.spots.len()];
-        for (spot, cost) in threads.iter().flat_map(|values| &values.costs) {
-            sums[*spot as usize] += cost;
-        }
+    pub(super) fn measured(network: Network, sum: &Values) -> Self {
         let mut flow = Self::zero(network);
-        flow.fill(network, (0..).zip(sums), vec![1.0; network.profile.calls.len()]);
+        flow.fill(network, sum.costs.iter().copied(), vec![1.0; network.profile.calls.len()]);
         flow
     }
 
@@ -92,7 +90,7 @@ impl Flow {
 
     /// Fills a zero flow with one thread's costs, shared out by that thread's own calls.
     pub(super) fn estimate(&mut self, network: Network, values: &Values) {
-        self.fill(network, values.costs.iter().copied(), call_weights(network.profile, &[values]));
+        self.fill(network, values.costs.iter().copied(), call_weights(network.profile, values));
     }
 
     fn fill(
@@ -152,17 +150,15 @@ impl Flow {
 }
 
 /// What a callee's cost is shared out by: the cost below each call where known, else its count.
-pub(super) fn call_weights(profile: &Profile, threads: &[&Values]) -> Vec<f64> {
+pub(super) fn call_weights(profile: &Profile, values: &Values) -> Vec<f64> {
     let mut weights: Vec<f64> = profile.calls.iter().map(|call| f64::from(call.inlined)).collect();
-    for values in threads {
-        // Counts still decide among calls that were too short to measure.
-        let scale = if values.call_costs.is_empty() { 1.0 } else { 1e-30 };
-        for (call, count) in &values.counts {
-            weights[*call as usize] += scale * *count as f64;
-        }
-        for (call, cost) in &values.call_costs {
-            weights[*call as usize] += cost.max(0.0);
-        }
+    // Counts still decide among calls that were too short to measure.
+    let scale = if values.call_costs.is_empty() { 1.0 } else { 1e-30 };
+    for (call, count) in &values.counts {
+        weights[*call as usize] += scale * *count as f64;
+    }
+    for (call, cost) in &values.call_costs {
+        weights[*call as usize] += cost.max(0.0);
     }
     weights
 }

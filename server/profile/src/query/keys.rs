@@ -73,6 +73,7 @@ impl Keys {
         weights: &[f64],
     ) -> Self {
         let mut lines = Interner::default();
+        lines.reserve(profile.spots.len());
         let mut line = |node: NodeId, site: Option<Site>| {
             lines
                 .intern(site.map_or(LineKey::Function(profile.nodes[node as usize]), LineKey::Line))

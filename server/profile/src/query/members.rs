@@ -1,24 +1,23 @@
 //! The passes over ranks, or over the threads of one, that find how each row is spread.
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
+use super::columns::Columns;
 use super::flow::{Flow, Network};
 use super::keys::Activity;
 use super::spread::{Histograms, Member, Ranges, Spreads, Tally};
-use crate::model::{Combine, Metric, Values};
-
-/// Members are summed in this many runs on any machine, so that rounding is the same on all.
-const PARTS: usize = 8;
-
-/// What is compared across members: each line's `own`, each function's `self`, each line's work.
-type Rows<T> = [T; 3];
+use crate::model::{Combine, Metric, PARTS, Values};
 
 pub(super) struct Passes<'a> {
     pub network: Network<'a>,
     pub metric: &'a Metric,
     pub threads: &'a [&'a Values],
+    /// Over those threads.
+    pub sum: &'a Values,
 }
 
+#[derive(Serialize, Deserialize)]
 pub(super) struct Found {
     pub flow: Flow,
     pub lines: Spreads,
@@ -49,56 +48,48 @@ impl Passes<'_> {
             })
             .collect();
 
+        let columns =
+            (members.len() > 1).then(|| Columns::new(self.network, combine, is_estimated));
+        let count = columns.as_ref().map_or(0, |columns| columns.count);
+
         let first_pass = |members: &[(Member, &[&Values])]| {
-            let mut counter = Counter::new(self, is_estimated);
-            let mut ranges = self.rows().map(Ranges::new);
-            for (member, threads) in members {
-                let tallies = counter.count(threads);
-                ranges
-                    .iter_mut()
-                    .zip(tallies)
-                    .for_each(|(ranges, tally)| ranges.add(*member, tally));
-            }
+            let mut counter = Counter::new(self, columns.as_ref(), is_estimated);
+            let mut ranges = Ranges::new(count);
+            members
+                .iter()
+                .for_each(|(member, threads)| ranges.add(*member, counter.count(threads)));
             (counter.flows.map(|(_, sum)| sum), ranges)
         };
         let part = members.len().div_ceil(PARTS).max(1);
-        let mut parts: Vec<_> = members.par_chunks(part).map(first_pass).collect();
-        let (mut flow, mut ranges) = (first_pass(&idle).0, self.rows().map(Ranges::new));
-        for (part, later) in parts.drain(..) {
+        let parts: Vec<_> = members.par_chunks(part).map(first_pass).collect();
+        let (mut flow, mut ranges) = (first_pass(&idle).0, Ranges::new(count));
+        for (part, later) in parts {
             flow.iter_mut().zip(part).for_each(|(flow, mut part)| flow.absorb(&mut part));
-            ranges.iter_mut().zip(later).for_each(|(ranges, later)| ranges.merge(later));
+            ranges.merge(later);
         }
         let flow = flow.unwrap_or_else(|| match combine {
-            Combine::Sum => Flow::measured(self.network, self.threads),
+            Combine::Sum => Flow::measured(self.network, self.sum),
             _ => Flow::extreme(self.network, self.threads, combine),
         });
-        if members.len() < 2 {
+        let Some(columns) = &columns else {
             let [lines, functions, work] = Default::default();
             return Found { flow, lines, functions, work };
-        }
+        };
 
-        let mut spreads = ranges.map(|ranges| ranges.spreads(members.len(), combine));
+        let mut spreads = ranges.spreads(members.len(), combine);
         let second_pass = |members: &[(Member, &[&Values])]| {
-            let mut counter = Counter::new(self, is_estimated);
-            let mut histograms: Rows<Histograms> = Default::default();
+            let mut counter = Counter::new(self, Some(columns), is_estimated);
+            let mut histograms = Histograms::default();
             for (_, threads) in members {
-                for (kind, tally) in counter.count(threads).iter_mut().enumerate() {
-                    spreads[kind].count(&mut histograms[kind], tally);
-                }
+                spreads.count(&mut histograms, counter.count(threads));
             }
             histograms
         };
         let parts: Vec<_> = members.par_chunks(part).map(second_pass).collect();
-        for histograms in parts {
-            spreads.iter_mut().zip(histograms).for_each(|(spreads, counts)| spreads.add(counts));
-        }
-        let [lines, functions, work] = spreads;
+        parts.into_iter().for_each(|histograms| spreads.add(histograms));
+        let [lines, functions, work] =
+            columns.of_row.each_ref().map(|of_row| spreads.select(of_row));
         Found { flow, lines, functions, work }
-    }
-
-    fn rows(&self) -> Rows<usize> {
-        let lines = self.network.keys.lines.len();
-        [lines, self.network.profile.functions.len(), lines]
     }
 
     fn runs_own_code(&self, threads: &[&Values]) -> bool {
@@ -111,43 +102,41 @@ impl Passes<'_> {
 /// Adds up one member after another.
 struct Counter<'a> {
     passes: &'a Passes<'a>,
-    tallies: Rows<Tally>,
+    /// `None` where there is nothing to compare.
+    columns: Option<&'a Columns>,
+    tally: Tally,
     /// In an estimated graph: room for one thread's flow, and the sum so far.
     flows: Option<(Flow, Flow)>,
 }
 
 impl<'a> Counter<'a> {
-    fn new(passes: &'a Passes<'a>, is_estimated: bool) -> Self {
+    fn new(passes: &'a Passes<'a>, columns: Option<&'a Columns>, is_estimated: bool) -> Self {
         let flows = is_estimated.then(|| (Flow::zero(passes.network), Flow::zero(passes.network)));
-        Self { passes, tallies: passes.rows().map(Tally::new), flows }
+        let tally = Tally::new(columns.map_or(0, |columns| columns.count));
+        Self { passes, columns, tally, flows }
     }
 
-    fn count(&mut self, threads: &[&Values]) -> &mut Rows<Tally> {
-        let (network, combine) = (self.passes.network, self.passes.metric.combine);
-        let Network { profile, keys, .. } = network;
-        let [lines, functions, work] = &mut self.tallies;
+    fn count(&mut self, threads: &[&Values]) -> &mut Tally {
+        let (network, combine, tally) =
+            (self.passes.network, self.passes.metric.combine, &mut self.tally);
         for values in threads {
             if let Some((one, sum)) = &mut self.flows {
                 one.estimate(network, values);
-                let owned = (0..).zip(&one.line_own).filter(|(_, own)| **own != 0.0);
-                owned.for_each(|(line, own)| lines.add(line, *own, combine));
+                if self.columns.is_some() {
+                    let owned = (0..).zip(&one.line_own).filter(|(_, own)| **own != 0.0);
+                    owned.for_each(|(line, own)| tally.add(line, *own, combine));
+                }
                 sum.absorb(one);
             }
+            let Some(columns) = self.columns else { continue };
             for &(spot, cost) in &values.costs {
-                let (spot, account) = (spot as usize, keys.accounts[spot as usize]);
-                functions.add(profile.nodes[profile.spots[spot].node as usize], cost, combine);
-                if combine != Combine::Sum {
-                    lines.add(keys.spot_line[spot], cost, combine);
-                    continue;
-                }
-                if self.flows.is_none() {
-                    lines.add(account.line, cost, combine);
-                }
-                if account.activity.is_work() {
-                    work.add(account.line, cost, combine);
-                }
+                columns
+                    .of_spot
+                    .of(spot)
+                    .iter()
+                    .for_each(|column| tally.add(*column, cost, combine));
             }
         }
-        &mut self.tallies
+        tally
     }
 }

@@ -1,9 +1,11 @@
 //! Questions to a profile: hot lines, hot functions, call trees and the balance of ranks.
 
+mod columns;
 mod flow;
 mod graph;
 mod keys;
 mod members;
+mod memo;
 mod ranks;
 mod rows;
 mod spread;
@@ -17,12 +19,13 @@ mod tree;
 use std::sync::Arc;
 
 use crate::Error;
-use crate::model::{Combine, Metric, Profile, Values};
+use crate::model::{Combine, Metric, Profile, Summary, Values};
 use flow::{Flow, Network, call_weights};
 use graph::{Graph, Lists};
 pub use keys::Activity;
 use keys::Keys;
 use members::{Found, Passes};
+pub use memo::Memo;
 pub use ranks::{Band, Split};
 pub use rows::{FunctionRow, LineRow, Link};
 pub use spread::{Member, Spread};
@@ -78,6 +81,16 @@ pub struct Analysis {
 impl Analysis {
     /// `in_project` is indexed by file. A rank or thread that does not exist has no costs.
     pub fn new(profile: Arc<Profile>, in_project: &[bool], scope: Scope) -> Result<Self, Error> {
+        Self::with_memo(profile, in_project, scope, None)
+    }
+
+    /// With a memo that fits, the values of single ranks are not touched. Only a whole metric has one.
+    pub fn with_memo(
+        profile: Arc<Profile>,
+        in_project: &[bool],
+        scope: Scope,
+        memo: Option<&mut Memo>,
+    ) -> Result<Self, Error> {
         let series = &profile.series[scope.metric];
         let ranged = scope.range.zip(profile.trace.as_ref());
         let ranged = ranged.map(|(range, trace)| {
@@ -87,30 +100,41 @@ impl Analysis {
             estimated: series.metric.estimated && ranged.is_none(),
             ..series.metric.clone()
         };
-        let all = series.values().map_err(|problem| {
-            Error::Input(format!("cannot read the metric {}: {problem}", metric.name))
-        })?;
-        let all = ranged.as_deref().unwrap_or(all);
-        let threads = within(all, scope);
-        let whole = series.whole.as_ref();
+        let unreadable =
+            |problem| Error::Input(format!("cannot read the metric {}: {problem}", metric.name));
+        let all = || ranged.as_deref().map_or_else(|| series.values().map_err(unreadable), Ok);
+        let sum_within = |scope| all().map(|all| Summary::of(&within(all, scope)).sum);
+        let of_range = ranged.is_some().then(|| sum_within(Scope::default())).transpose()?;
+        let of_all = match series.whole.as_ref().or(of_range.as_ref()) {
+            Some(sum) => sum,
+            None => &series.summary().map_err(unreadable)?.sum,
+        };
+        let is_all = scope.rank.is_none() && scope.thread.is_none();
+        let of_some = (!is_all).then(|| sum_within(scope)).transpose()?;
+        let sum = of_some.as_ref().unwrap_or(of_all);
+
         // All threads decide where cycles are opened, so that they add up to the whole.
-        let weights = call_weights(
-            &profile,
-            &whole.map_or_else(|| all.iter().collect(), |whole| vec![whole]),
-        );
+        let weights = call_weights(&profile, of_all);
         let graph = Graph::new(&profile, &weights);
         let keys = Keys::new(&profile, in_project, &graph, &weights);
         let network = Network { profile: &profile, graph: &graph, keys: &keys };
-        let Found { flow, lines, functions, work } =
-            Passes { network, metric, threads: &threads }.run();
-
-        let (flow, threads) = match whole.filter(|_| scope.rank.is_none() && scope.thread.is_none())
-        {
-            Some(whole) => (Passes { network, metric, threads: &[whole] }.run().flow, vec![whole]),
-            None => (flow, threads),
+        let find = || {
+            let found = Passes { network, metric, threads: &within(all()?, scope), sum }.run();
+            Ok(match series.whole.is_some() && is_all {
+                true => Found {
+                    flow: Passes { network, metric, threads: &[sum], sum }.run().flow,
+                    ..found
+                },
+                false => found,
+            })
         };
+        let Found { flow, lines, functions, work } =
+            match memo.filter(|_| is_all && ranged.is_none()) {
+                Some(memo) => memo.recall_or::<Error>(&profile, in_project, find)?,
+                None => find()?,
+            };
 
-        let counts = sum_counts(&profile, &threads);
+        let counts = sum_counts(&profile, sum);
         let mut analysis = Self {
             shares: shares(network, metric, &flow, &counts),
             nodes_of_function: Lists::new(
@@ -133,7 +157,7 @@ impl Analysis {
             functions: Vec::new(),
             function_rows: Vec::new(),
         };
-        analysis.list_functions(&functions, &threads);
+        analysis.list_functions(&functions, sum);
         analysis.list_lines(&lines, &work);
         analysis.forget_partial_spreads();
         Ok(Self { ranged, ..analysis })
@@ -158,8 +182,15 @@ impl Analysis {
 
     /// The rank and thread of everything that this metric was measured on, in rising order.
     pub fn locations(&self) -> Vec<(u32, u32)> {
-        let all = self.threads(Scope { rank: None, thread: None, ..self.scope });
-        let mut locations: Vec<_> = all.iter().map(|values| (values.rank, values.thread)).collect();
+        let mut locations: Vec<_> =
+            match (&self.ranged, self.profile.series[self.scope.metric].summary()) {
+                (Some(all), _) => all.iter().map(|values| (values.rank, values.thread)).collect(),
+                (None, summary) => summary
+                    .iter()
+                    .flat_map(|summary| &summary.threads)
+                    .map(|thread| (thread.0, thread.1))
+                    .collect(),
+            };
         locations.dedup();
         locations
     }
@@ -178,9 +209,9 @@ fn within(all: &[Values], scope: Scope) -> Vec<&Values> {
     all.iter().filter(is_within).collect()
 }
 
-fn sum_counts(profile: &Profile, threads: &[&Values]) -> Vec<u64> {
+fn sum_counts(profile: &Profile, sum: &Values) -> Vec<u64> {
     let mut sums = vec![0u64; profile.calls.len()];
-    for (call, count) in threads.iter().flat_map(|values| &values.counts) {
+    for (call, count) in &sum.counts {
         sums[*call as usize] = sums[*call as usize].saturating_add(*count);
     }
     sums

@@ -1,5 +1,7 @@
 //! The flat views: lines and functions.
 
+use std::cmp::Reverse;
+
 use super::graph::{Lists, visit};
 use super::keys::{Activity, LineKey};
 use super::spread::Spreads;
@@ -102,7 +104,7 @@ impl Analysis {
         links
     }
 
-    pub(super) fn list_functions(&mut self, spreads: &Spreads, threads: &[&Values]) {
+    pub(super) fn list_functions(&mut self, spreads: &Spreads, sum: &Values) {
         let profile = self.profile.clone();
         let mut rows: Vec<FunctionRow> = (0..profile.functions.len() as FunctionId)
             .map(|function| FunctionRow {
@@ -122,12 +124,12 @@ impl Analysis {
             let is_own_call = profile.nodes[call.caller as usize] == row.function;
             add(if is_own_call { &mut row.recursive_calls } else { &mut row.calls }, *count);
         }
-        for (node, count) in threads.iter().flat_map(|values| &values.counts_without_caller) {
+        for (node, count) in &sum.counts_without_caller {
             add(&mut rows[profile.nodes[*node as usize] as usize].calls, *count);
         }
 
         let mut recorded = vec![0.0; rows.len()];
-        for (function, total) in threads.iter().flat_map(|values| &values.totals) {
+        for (function, total) in &sum.totals {
             recorded[*function as usize] += total;
         }
 
@@ -175,10 +177,8 @@ impl Analysis {
                 || row.calls.is_some()
                 || row.recursive_calls.is_some()
         });
-        rows.sort_by(|a, b| {
-            let by_cost = larger_first(a.costs.self_cost, b.costs.self_cost)
-                .then(larger_first(a.costs.total, b.costs.total));
-            by_cost.then(b.calls.cmp(&a.calls))
+        rows.sort_by_cached_key(|row| {
+            Reverse((rounded(row.costs.self_cost), rounded(row.costs.total), row.calls))
         });
         self.function_rows = vec![u32::MAX; profile.functions.len()];
         rows.iter()
@@ -196,7 +196,7 @@ impl Analysis {
         for (account, cost) in keys.accounts.iter().zip(&self.flow.spot_self) {
             splits[account.line as usize][account.activity as usize] += cost;
         }
-        let mut rows = Vec::new();
+        let mut rows = Vec::with_capacity(keys.lines.len());
         let mut parts: Vec<(NodeId, f64)> = Vec::new();
         for (line, key) in (0..).zip(&keys.lines) {
             let own = self.flow.line_own[line as usize];
@@ -247,16 +247,21 @@ impl Analysis {
                 split: splits[line as usize],
             });
         }
-        rows.sort_by(|a, b| {
-            larger_first(a.costs.own, b.costs.own).then(larger_first(a.costs.total, b.costs.total))
-        });
+        rows.sort_by_cached_key(|row| Reverse((rounded(row.costs.own), rounded(row.costs.total))));
         self.lines = rows;
     }
 }
 
-/// Compares at a precision that the order of summing cannot reach.
 pub(super) fn larger_first(a: f64, b: f64) -> std::cmp::Ordering {
-    (b * 1e9).round().total_cmp(&(a * 1e9).round())
+    rounded(b).cmp(&rounded(a))
+}
+
+/// Sorts as the cost does, at a precision that the order of summing cannot reach.
+fn rounded(cost: f64) -> i64 {
+    let nanos = (cost * 1e9).round();
+    // The bits of numbers from zero up are in their order.
+    let size = nanos.abs().to_bits() as i64;
+    if nanos < 0.0 { -size } else { size }
 }
 
 /// An inlined function or line can lie on a path twice, and must still be counted once.

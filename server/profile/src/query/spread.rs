@@ -1,17 +1,19 @@
 //! Values across ranks, or across the threads of one.
 
+use serde::{Deserialize, Serialize};
+
 use crate::model::Combine;
 
 const BINS: usize = 8;
 
 /// A rank, or one of its threads.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Member {
     pub rank: u32,
     pub thread: Option<u32>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
     pub min: f64,
     pub mean: f64,
@@ -112,11 +114,11 @@ impl Spread {
         let range = self.max - self.min;
         // Sums taken in different orders differ in their last digits.
         let place = if range > 1e-12 * self.max { (value - self.min) / range } else { 1.0 };
-        ((place * BINS as f64 + 1e-9) as usize).min(BINS - 1)
+        ((place * BINS as f64 + 1e-9) as u32 as usize).min(BINS - 1)
     }
 }
 
-#[derive(Default)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Spreads(Vec<Option<Spread>>);
 
 /// What the second pass counts.
@@ -125,6 +127,10 @@ pub(super) type Histograms = Vec<[u32; BINS]>;
 impl Spreads {
     pub(super) fn get(&self, row: usize) -> Option<Spread> {
         *self.0.get(row)?
+    }
+
+    pub(super) fn select(&self, rows: &[u32]) -> Self {
+        Self(rows.iter().map(|row| self.0[*row as usize]).collect())
     }
 
     pub(super) fn count(&self, histograms: &mut Histograms, tally: &mut Tally) {

@@ -1,7 +1,10 @@
 //! `.heatline/`: runs, and the sources that they were built from. Any number of processes share it.
 
+mod cache;
+mod opening;
 mod record;
 mod snapshot;
+mod stamp;
 
 use std::fs::{self, File, TryLockError};
 use std::io::Write;
@@ -12,6 +15,7 @@ use heatline_protocol::run::{Log, Run, State};
 
 use crate::text::slug;
 use crate::{Error, Result};
+pub(crate) use cache::Cache;
 pub use record::is_active;
 pub(crate) use record::{Outcome, Record, Remote};
 pub(crate) use snapshot::Snapshot;
@@ -21,11 +25,12 @@ pub(crate) const STORE_FOLDER: &str = ".heatline";
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
     folder: PathBuf,
+    just_read: opening::JustRead,
 }
 
 impl Store {
     pub(crate) fn of(root: &Path) -> Self {
-        Self { folder: root.join(STORE_FOLDER) }
+        Self { folder: root.join(STORE_FOLDER), just_read: Default::default() }
     }
 
     pub(crate) fn run(&self, id: &str) -> RunFolder {

@@ -8,8 +8,15 @@ use heatline_cluster::sync::Source;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::stamp::Stamp;
 use super::{RunFolder, Store, create_folder, write_json};
 use crate::{Error, Result};
+
+/// A smaller file is hashed each time, which costs little more than looking at it.
+const WORTH_REMEMBERING: u64 = 64 << 10;
+
+/// By path in the project: the large files as they were when they were last hashed.
+type Hashed = BTreeMap<String, (Stamp, Blob)>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(transparent)]
@@ -36,33 +43,49 @@ impl Snapshot {
 impl Store {
     pub(crate) fn snapshot(&self, files: &BTreeMap<String, PathBuf>) -> Result<Snapshot> {
         create_folder(&self.folder.join("blobs"))?;
+        let list = self.folder.join("hashed.json");
+        let before: Hashed =
+            serde_json::from_slice(&fs::read(&list).unwrap_or_default()).unwrap_or_default();
         let keep = |(name, path): (&String, &PathBuf)| {
-            Ok((name.clone(), self.keep(path).map_err(Error::io("store", path))?))
+            Ok((name.clone(), self.keep(path, before.get(name)).map_err(Error::io("store", path))?))
         };
-        Ok(Snapshot { files: files.par_iter().map(keep).collect::<Result<_>>()? })
+        let kept: Vec<_> = files.par_iter().map(keep).collect::<Result<_>>()?;
+        let hashed = kept
+            .iter()
+            .filter_map(|(name, (stamp, blob))| Some((name.clone(), ((*stamp)?, blob.clone()))));
+        let hashed: Hashed = hashed.collect();
+        if hashed != before {
+            write_json(&list, &hashed)?;
+        }
+        Ok(Snapshot { files: kept.into_iter().map(|(name, (_, blob))| (name, blob)).collect() })
     }
 
-    fn keep(&self, path: &Path) -> std::io::Result<Blob> {
-        let describe = |path: &Path| -> std::io::Result<Blob> {
-            let file = File::open(path)?;
-            let mut hasher = blake3::Hasher::new();
-            hasher.update_reader(&file)?;
-            Ok(Blob {
-                hash: hasher.finalize().to_hex()[..32].to_owned(),
-                size: hasher.count(),
-                executable: is_executable(path, &file)?,
-            })
+    /// With the stamp that the blob holds for, where one is worth remembering and can be trusted.
+    fn keep(
+        &self,
+        path: &Path,
+        before: Option<&(Stamp, Blob)>,
+    ) -> std::io::Result<(Option<Stamp>, Blob)> {
+        // A network file system asks its server anew only for a file that is opened. Windows lets
+        // programs put all of a file's times back.
+        let file = File::open(path)?;
+        let stamp = Stamp::of(&file.metadata()?).filter(|stamp| {
+            cfg!(unix) && stamp.size >= WORTH_REMEMBERING && stamp.unsettled_for().is_zero()
+        });
+        let blob = match before {
+            Some((then, blob)) if Some(*then) == stamp => blob.clone(),
+            _ => describe(path, &file)?,
         };
-        let blob = describe(path)?;
         if self.blob_path(&blob).metadata().is_ok_and(|kept| kept.len() == blob.size) {
-            return Ok(blob);
+            return Ok((stamp, blob));
         }
         // The copy is hashed again, since an editor may be saving the file right now.
         let mut draft = tempfile::NamedTempFile::new_in(self.folder.join("blobs"))?;
         std::io::copy(&mut File::open(path)?, draft.as_file_mut())?;
-        let blob = Blob { executable: blob.executable, ..describe(draft.path())? };
+        let blob =
+            Blob { executable: blob.executable, ..describe(draft.path(), &draft.reopen()?)? };
         draft.persist(self.blob_path(&blob))?;
-        Ok(blob)
+        Ok((stamp, blob))
     }
 
     fn blob_path(&self, blob: &Blob) -> PathBuf {
@@ -115,6 +138,16 @@ impl RunFolder {
     }
 }
 
+fn describe(path: &Path, file: &File) -> std::io::Result<Blob> {
+    let mut hasher = blake3::Hasher::new();
+    hasher.update_reader(file)?;
+    Ok(Blob {
+        hash: hasher.finalize().to_hex()[..32].to_owned(),
+        size: hasher.count(),
+        executable: is_executable(path, file)?,
+    })
+}
+
 #[cfg(unix)]
 fn is_executable(_: &Path, file: &File) -> std::io::Result<bool> {
     Ok(std::os::unix::fs::PermissionsExt::mode(&file.metadata()?.permissions()) & 0o100 != 0)
@@ -126,4 +159,32 @@ fn is_executable(path: &Path, _: &File) -> std::io::Result<bool> {
     let mut head = Vec::new();
     std::io::Read::read_to_end(&mut std::io::Read::take(File::open(path)?, 4), &mut head)?;
     Ok(head.starts_with(b"#!") || head == b"\x7fELF")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_edit_that_keeps_size_and_date_is_seen() {
+        let root = tempfile::tempdir().unwrap();
+        let (store, path) = (Store::of(root.path()), root.path().join("mesh"));
+        let files = BTreeMap::from([("mesh".to_owned(), path.clone())]);
+        for byte in [1, 2] {
+            let content = vec![byte; WORTH_REMEMBERING as usize];
+            fs::write(&path, &content).unwrap();
+            File::options()
+                .write(true)
+                .open(&path)
+                .unwrap()
+                .set_modified(std::time::UNIX_EPOCH)
+                .unwrap();
+            std::thread::sleep(Stamp::of(&path.metadata().unwrap()).unwrap().unsettled_for());
+            for _ in 0..2 {
+                assert!(
+                    store.content(&store.snapshot(&files).unwrap(), "mesh").unwrap() == content
+                );
+            }
+        }
+    }
 }

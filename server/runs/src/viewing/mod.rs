@@ -21,12 +21,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use heatline_profile::{FileId, Filter, PathMap, Profile, Reading};
+use heatline_profile::{Analysis, FileId, Filter, Memo, PathMap, Profile, Reading, Scope};
 use heatline_protocol::run::Completeness;
 
 use crate::pipeline::rank_statuses;
 use crate::profilers::RankTime;
-use crate::store::{Snapshot, is_active};
+use crate::store::{Cache, Snapshot, is_active};
 use crate::text::some_of;
 use crate::{Error, Project, Result};
 pub use choice::Choice;
@@ -37,6 +37,7 @@ pub use trees::TreeRow;
 
 /// No source is this large, and a recorded path may name anything.
 const LARGEST_SOURCE: u64 = 64 << 20;
+const REVIEW: &str = "review";
 
 pub struct Loaded {
     project: Project,
@@ -54,6 +55,7 @@ pub struct Loaded {
     /// `None` for a profile that heatline did not make.
     plan: Option<crate::Plan>,
     remarks: remarks::Remarks,
+    cache: Option<Cache>,
 }
 
 impl Loaded {
@@ -70,12 +72,7 @@ impl Loaded {
             };
             return Err(Error::Failed(format!("run {run} has no profile: {why}")));
         }
-        let exe = Some(folder.executable()).filter(|exe| exe.exists());
-        // A named file is searched further for the start of a report than those of a folder.
-        let stored = folder.profile(&record);
-        let raw = Some(files_of(&stored)?).filter(|files| files.len() == 1);
-        let raw = raw.unwrap_or_else(|| vec![stored.clone()]);
-        let mut reading = heatline_profile::read(&raw, exe.as_deref())?;
+        let (mut reading, cache) = folder.open_profile(&record)?;
         let snapshot = folder.snapshot()?;
         let mut warnings = record.warnings.clone();
         if record.profile == Completeness::Partial {
@@ -97,12 +94,12 @@ impl Loaded {
         let defining = placing::place(&mut reading.profile, &mut paths, || files, read);
         // An import keeps what was said about the files that it was given.
         if let Some(plan) = &record.plan {
-            let statuses = rank_statuses(&stored);
-            let time =
-                |(rank, sampled)| Some(RankTime { sampled, cpu: statuses.get(&rank)?.cpu_seconds });
-            let review = plan.recipe().review(
-                &reading.profile.rank_totals().into_iter().filter_map(time).collect::<Vec<_>>(),
-            );
+            let review =
+                cache.as_ref().and_then(|cache| cache.get_json(REVIEW)).unwrap_or_else(|| {
+                    let review = review(plan, &folder.profile(&record), &reading.profile);
+                    cache.iter().for_each(|cache| cache.put_json(REVIEW, &review));
+                    review
+                });
             warnings.extend(reading.warnings.into_iter().chain(review).chain(mapping_warnings));
         }
         if let Some(filter) = &reading.filter {
@@ -126,6 +123,7 @@ impl Loaded {
             is_reduced: record.is_reduced,
             plan: record.plan,
             remarks,
+            cache,
         })
     }
 
@@ -153,6 +151,7 @@ impl Loaded {
             is_reduced: false,
             plan: None,
             remarks: remarks::Remarks::default(),
+            cache: None,
         };
 
         let modified = |path: &Path| path.metadata().and_then(|metadata| metadata.modified()).ok();
@@ -168,6 +167,19 @@ impl Loaded {
             ));
         }
         loaded
+    }
+
+    fn analyse(&self, in_project: &[bool], scope: Scope) -> Result<Analysis> {
+        let name = format!("metric-{}", scope.metric);
+        let mut memo = self
+            .cache
+            .as_ref()
+            .map(|cache| Memo { bytes: cache.get(&name).unwrap_or_default(), is_new: false });
+        let analysis = Analysis::with_memo(self.profile.clone(), in_project, scope, memo.as_mut())?;
+        if let Some((cache, memo)) = self.cache.as_ref().zip(memo.filter(|memo| memo.is_new)) {
+            cache.put(&name, &memo.bytes);
+        }
+        Ok(analysis)
     }
 
     pub fn run_id(&self) -> Option<&str> {
@@ -257,13 +269,11 @@ fn offer(filter: &Filter, format: &str, ready: Option<String>) -> String {
     )
 }
 
-fn files_of(folder: &Path) -> Result<Vec<std::path::PathBuf>> {
-    Ok(folder
-        .read_dir()
-        .map_err(Error::io("read", folder))?
-        .flatten()
-        .map(|entry| entry.path())
-        .collect())
+/// What the recipe says of the time that each rank's profile accounts for.
+fn review(plan: &crate::Plan, raw: &Path, profile: &Profile) -> Vec<String> {
+    let statuses = rank_statuses(raw);
+    let time = |(rank, sampled)| Some(RankTime { sampled, cpu: statuses.get(&rank)?.cpu_seconds });
+    plan.recipe().review(&profile.rank_totals().into_iter().filter_map(time).collect::<Vec<_>>())
 }
 
 /// A run's own map and today's, so that a map added after the run still applies.

@@ -8,6 +8,7 @@ use heatline_protocol::make;
 use heatline_protocol::report::{
     CallSite, Combine, Heat, Metric, Precision, Remark, Report, Row, Summary, TimeRange, View,
 };
+use rayon::prelude::*;
 
 use super::changes::Comparison;
 use super::ranks::{split, spread_over};
@@ -57,7 +58,7 @@ impl Showing {
         let in_project: Vec<bool> =
             loaded.paths.iter().map(|path| path.is_some() || nothing_maps).collect();
         let scope = choice.scope(profile)?;
-        let analysis = Analysis::new(profile.clone(), &in_project, scope)?;
+        let analysis = loaded.analyse(&in_project, scope)?;
         let (ranks, threads) = choice.check(&analysis)?;
         let listed =
             profile.metrics().filter(|metric| !metric.empty || *metric == analysis.metric());
@@ -146,13 +147,20 @@ impl Showing {
 
     /// Some rows of a flat view, and how many there are.
     pub fn page(&self, view: View, offset: usize, limit: usize) -> (Vec<Row>, usize) {
-        fn page<T>(
+        fn page<T: Sync>(
             all: &[T],
             offset: usize,
             limit: usize,
-            row: impl Fn(&T) -> Row,
+            row: impl Fn(&T) -> Row + Sync + Send,
         ) -> (Vec<Row>, usize) {
-            (all.iter().skip(offset).take(limit).map(row).collect(), all.len())
+            /// An editor's page must not wait for threads that are reading another profile.
+            const MOST_IN_TURN: usize = 5000;
+            let rest = all.get(offset..).unwrap_or_default();
+            let rows = match &rest[..limit.min(rest.len())] {
+                many if many.len() > MOST_IN_TURN => many.par_iter().map(row).collect(),
+                few => few.iter().map(row).collect(),
+            };
+            (rows, all.len())
         }
         match view {
             View::Functions => {

@@ -30,16 +30,20 @@ impl Graph {
     pub(super) fn add(&mut self, dump: &Dump, rank: u32) -> Vec<Values> {
         let mut all =
             vec![Values { rank, thread: dump.thread, ..Values::default() }; dump.events.len()];
-        let (mut contexts, mut files) = (FxHashMap::default(), FxHashMap::default());
-        let mut places: Vec<_> = dump.places.iter().collect();
-        places.sort_unstable_by_key(|(place, _)| **place);
-        for (place, costs) in places {
-            let mut enter =
-                |context| *contexts.entry(context).or_insert_with(|| self.enter(dump, context));
+        self.builder
+            .spots
+            .reserve(dump.places.len().saturating_sub(self.builder.spots.items.len()));
+        let mut contexts = vec![None; dump.contexts.items.len()];
+        let mut files = vec![None; dump.names.items.len()];
+        for ((place, calls), costs) in dump.places.iter().zip(dump.values.chunks(dump.events.len()))
+        {
+            let mut enter = |context: u32| {
+                *contexts[context as usize]
+                    .get_or_insert_with(|| self.enter(dump, dump.contexts.items[context as usize]))
+            };
             let (caller, callee) = (enter(place.function), place.callee.map(enter));
-            let file = *files
-                .entry(place.file)
-                .or_insert_with(|| self.file(&dump.names.items[place.file as usize]));
+            let file = *files[place.file as usize]
+                .get_or_insert_with(|| self.file(&dump.names.items[place.file as usize]));
             let site = file.filter(|_| place.line > 0).map(|file| Site { file, line: place.line });
             let spot = Spot { node: caller.node, site };
             let index = match callee {
@@ -47,13 +51,13 @@ impl Graph {
                     let function = &mut self.builder.functions.items[callee.function as usize];
                     function.line = function
                         .line
-                        .or(function.file.and(Some(costs.entry)).filter(|line| *line > 0));
+                        .or(function.file.and(Some(calls.entry)).filter(|line| *line > 0));
                     self.builder.call(spot, callee.node)
                 }
                 None => self.builder.spots.intern(spot),
             };
-            for (values, value) in all.iter_mut().zip(&costs.values) {
-                values.counts.extend(callee.map(|_| (index, costs.calls)));
+            for (values, value) in all.iter_mut().zip(costs) {
+                values.counts.extend(callee.map(|_| (index, calls.count)));
                 if *value == 0 {
                     continue;
                 }

@@ -8,28 +8,27 @@ use crate::model::Interner;
 const MOST_EVENTS: usize = 64;
 
 /// Each part indexes [`Dump::names`].
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Context {
     pub object: u32,
     pub file: u32,
     pub name: u32,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+/// A line of a function, or its calls of another. Functions index [`Dump::contexts`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct Place {
-    pub function: Context,
+    pub function: u32,
     /// Not the function's own where code was inlined.
     pub file: u32,
     pub line: u32,
     /// Where there is one, the costs are those of the calls, and all below them.
-    pub callee: Option<Context>,
+    pub callee: Option<u32>,
 }
 
 #[derive(Default)]
-pub(super) struct Costs {
-    /// By event.
-    pub values: Vec<u64>,
-    pub calls: u64,
+pub(super) struct Calls {
+    pub count: u64,
     /// The line at which the callee is entered.
     pub entry: u32,
 }
@@ -37,10 +36,14 @@ pub(super) struct Costs {
 #[derive(Default)]
 pub(super) struct Dump {
     pub names: Interner<String>,
+    pub contexts: Interner<Context>,
     pub events: Vec<String>,
     pub pid: u64,
     pub thread: u32,
-    pub places: FxHashMap<Place, Costs>,
+    /// A place comes again where its function does.
+    pub places: Vec<(Place, Calls)>,
+    /// Of each place, the value of each event.
+    pub values: Vec<u64>,
     /// It ends with totals, and its lines add up to them.
     pub is_whole: bool,
 }
@@ -56,7 +59,9 @@ struct Parser {
     object: u32,
     function_file: u32,
     file: u32,
-    function: Context,
+    function: u32,
+    /// The places since the function was named. There may be a line for each of their instructions.
+    recent: FxHashMap<Place, usize>,
     callee: (Option<u32>, Option<u32>, u32),
     /// The count and entry line of a call whose cost is on the next line.
     call: Option<(u64, u32)>,
@@ -68,14 +73,15 @@ struct Parser {
 pub(super) fn parse(bytes: &[u8]) -> Result<Dump, String> {
     let mut parser = Parser { positions: (1, Some(0)), ..Parser::default() };
     parser.dump.names.intern("???".to_owned());
+    parser.dump.contexts.intern(Context::default());
     for (number, line) in (1..).zip(bytes.split_inclusive(|byte| *byte == b'\n')) {
-        let text = String::from_utf8_lossy(line.trim_ascii());
+        let text = line.trim_ascii();
         // The last line of a cut file may hold half a number.
-        if line.ends_with(b"\n") || text.starts_with("totals:") {
+        if line.ends_with(b"\n") || text.starts_with(b"totals:") {
             let problem = || {
                 format!("line {number} is damaged; copy the file again, or run the program again")
             };
-            parser.line(&text).ok_or_else(problem)?;
+            parser.line(text).ok_or_else(problem)?;
         }
     }
     if parser.dump.events.is_empty() {
@@ -84,17 +90,25 @@ pub(super) fn parse(bytes: &[u8]) -> Result<Dump, String> {
     Ok(Dump { is_whole: parser.dump.is_whole && !parser.is_damaged, ..parser.dump })
 }
 
-fn number(word: &str) -> Option<u64> {
-    word.strip_prefix("0x")
-        .map_or_else(|| word.parse().ok(), |digits| u64::from_str_radix(digits, 16).ok())
+fn number(word: &[u8]) -> Option<u64> {
+    let (digits, radix) = word.strip_prefix(b"0x").map_or((word, 10), |digits| (digits, 16));
+    let push = |number: u64, digit: &u8| {
+        number.checked_mul(radix.into())?.checked_add(char::from(*digit).to_digit(radix)?.into())
+    };
+    digits.iter().try_fold(0, push).filter(|_| !digits.is_empty())
+}
+
+fn words(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(u8::is_ascii_whitespace).filter(|word| !word.is_empty())
 }
 
 impl Parser {
-    fn line(&mut self, line: &str) -> Option<()> {
-        if line.starts_with(|first: char| first.is_ascii_digit() || "+-*".contains(first)) {
+    fn line(&mut self, line: &[u8]) -> Option<()> {
+        if let [b'0'..=b'9' | b'+' | b'-' | b'*', ..] = line {
             // Before the header stands whatever else was saved in the file.
             return if self.dump.events.is_empty() { Some(()) } else { self.costs(line) };
         }
+        let line = String::from_utf8_lossy(line);
         let Some(end) = line.find([':', '=']) else { return Some(()) };
         let value = line[end + 1..].trim_start();
         match &line[..=end] {
@@ -104,11 +118,12 @@ impl Parser {
             }
             "fi=" | "fe=" => self.file = self.name(b'f', value)?,
             "fn=" => {
-                self.function = Context {
-                    object: self.object,
-                    file: self.function_file,
-                    name: self.name(b'n', value)?,
-                };
+                let name = self.name(b'n', value)?;
+                let function = Context { object: self.object, file: self.function_file, name };
+                self.function = self.dump.contexts.intern(function);
+                // Clearing costs by the room, which one huge function must not set for all.
+                self.recent.clear();
+                self.recent.shrink_to(256);
                 self.file = self.function_file;
             }
             "cob=" => self.callee.0 = Some(self.name(b'o', value)?),
@@ -118,7 +133,7 @@ impl Parser {
             "jfi=" => _ = self.name(b'f', value)?,
             "jfn=" => _ = self.name(b'n', value)?,
             "calls=" => {
-                let mut words = value.split_ascii_whitespace();
+                let mut words = words(value.as_bytes());
                 self.call = Some((number(words.next()?)?, self.position(&mut words)? as u32));
             }
             "positions:" => {
@@ -132,10 +147,10 @@ impl Parser {
                 self.dump.events =
                     Some(events).filter(|events| is_same && events.len() <= MOST_EVENTS)?;
             }
-            "pid:" => self.dump.pid = number(value).unwrap_or(0),
+            "pid:" => self.dump.pid = number(value.as_bytes()).unwrap_or(0),
             "thread:" => self.dump.thread = value.parse::<u32>().ok()?.saturating_sub(1),
             "totals:" => {
-                let total = value.split_ascii_whitespace().next().map_or(Some(0), number);
+                let total = words(value.as_bytes()).next().map_or(Some(0), number);
                 self.is_damaged |= total != Some(std::mem::take(&mut self.sum));
                 self.dump.is_whole = true;
             }
@@ -159,11 +174,11 @@ impl Parser {
     }
 
     /// Takes all positions, and gives the source line, which may count from the one before.
-    fn position<'a>(&self, words: &mut impl Iterator<Item = &'a str>) -> Option<u64> {
+    fn position<'a>(&self, words: &mut impl Iterator<Item = &'a [u8]>) -> Option<u64> {
         let mut line = 0;
         for index in 0..self.positions.0 {
             let word = words.next()?;
-            line = match word.as_bytes()[0] {
+            line = match word[0] {
                 _ if Some(index) != self.positions.1 => continue,
                 b'*' => self.line,
                 b'+' => self.line.checked_add(number(&word[1..])?)?,
@@ -174,8 +189,8 @@ impl Parser {
         Some(line)
     }
 
-    fn costs(&mut self, line: &str) -> Option<()> {
-        let mut words = line.split_ascii_whitespace();
+    fn costs(&mut self, line: &[u8]) -> Option<()> {
+        let mut words = words(line);
         self.line = self.position(&mut words)?;
         let call = self.call.take();
         let callee = call.map(|_| Context {
@@ -187,19 +202,25 @@ impl Parser {
             function: self.function,
             file: self.file,
             line: self.line.try_into().ok()?,
-            callee,
+            callee: callee.map(|callee| self.dump.contexts.intern(callee)),
         };
-        let costs = self.dump.places.entry(place).or_default();
-        costs.values.resize(self.dump.events.len(), 0);
+        let Dump { places, values, events, .. } = &mut self.dump;
+        let index = *self.recent.entry(place).or_insert_with(|| {
+            places.push((place, Calls::default()));
+            values.resize(places.len() * events.len(), 0);
+            places.len() - 1
+        });
+        let (calls, sums) =
+            (&mut places[index].1, &mut values[index * events.len()..][..events.len()]);
         for (event, word) in words.enumerate() {
-            let (sum, value) = (costs.values.get_mut(event)?, number(word)?);
+            let (sum, value) = (sums.get_mut(event)?, number(word)?);
             *sum = sum.checked_add(value)?;
             if event == 0 && call.is_none() {
                 self.sum = self.sum.checked_add(value)?;
             }
         }
         if let Some((count, entry)) = call {
-            (costs.calls, costs.entry) = (costs.calls.checked_add(count)?, entry);
+            *calls = Calls { count: calls.count.checked_add(count)?, entry };
         }
         self.dump.is_whole = false;
         Some(())

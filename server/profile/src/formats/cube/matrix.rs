@@ -3,6 +3,8 @@
 use std::io::Read;
 use std::ops::Range;
 
+use rayon::prelude::*;
+
 use super::anchor::{Anchor, Metric};
 use super::archive::{Archive, Member};
 use crate::formats::inflate;
@@ -146,13 +148,17 @@ impl Matrix {
         })
     }
 
-    /// Tells each call path, thread and value that is not zero, without what lies below the path.
-    pub(super) fn exclusive(
+    /// For each thread, the call paths and values that are not zero, without what lies
+    /// below the path. `entry` makes an item of the two.
+    pub(super) fn exclusive<T: Send>(
         &self,
         anchor: &Anchor,
-        mut tell: impl FnMut(usize, usize, f64),
-    ) -> Result<(), String> {
-        let Some((_, data)) = &self.members else { return Ok(()) };
+        entry: impl Fn(usize, f64) -> T + Sync,
+    ) -> Result<Vec<Vec<T>>, String> {
+        /// Enough for the processor to read ahead in a row, and few enough to keep all their lists' ends at hand.
+        const COLUMNS_AT_ONCE: usize = 256;
+        let mut lists: Vec<Vec<T>> = anchor.locations.iter().map(|_| Vec::new()).collect();
+        let Some((_, data)) = &self.members else { return Ok(lists) };
         let layout = self.layout(anchor)?;
         let order =
             if self.is_inclusive { by_families(anchor) } else { (0..anchor.paths.len()).collect() };
@@ -162,42 +168,75 @@ impl Matrix {
             .iter()
             .for_each(|(position, range)| stored[order[*position]] = Some(&data[range.clone()]));
 
-        let (width, columns) = (self.number.width(), anchor.locations.len());
-        let (mut plain, mut sums, mut told) = (Vec::new(), Vec::new(), 0);
-        for (path, call_path) in anchor.paths.iter().enumerate() {
-            let children =
-                call_path.children.iter().filter(|_| self.is_inclusive).map(|child| (*child, -1.0));
-            sums.clear();
-            for (part, sign) in [(path, 1.0)].into_iter().chain(children) {
-                let Some(mut row) = stored[part] else { continue };
-                if layout.is_compressed {
-                    plain.clear();
-                    let unpacked = flate2::read::ZlibDecoder::new(row)
-                        .take((width * columns) as u64 + 1)
-                        .read_to_end(&mut plain);
-                    if unpacked.ok() != Some(width * columns) {
-                        return Err("a compressed row does not unpack to its size".to_owned());
+        // A compressed row can only be unpacked whole.
+        let at_once = if layout.is_compressed { lists.len() } else { COLUMNS_AT_ONCE };
+        let (width, columns) = (self.number.width(), lists.len());
+        lists.par_chunks_mut(at_once).enumerate().try_for_each(|(chunk, lists)| {
+            if !layout.is_compressed {
+                lists.iter_mut().for_each(|list| list.reserve_exact(layout.rows.len()));
+            }
+            let (mut plain, mut sums, mut told) = (Vec::new(), Vec::new(), 0);
+            for (path, call_path) in anchor.paths.iter().enumerate() {
+                let children = call_path.children.iter().filter(|_| self.is_inclusive);
+                sums.clear();
+                for (part, sign) in
+                    [(path, 1.0)].into_iter().chain(children.map(|child| (*child, -1.0)))
+                {
+                    let Some(mut row) = stored[part] else { continue };
+                    if layout.is_compressed {
+                        row = unpack(row, width * columns, &mut plain)?;
                     }
-                    row = &plain;
+                    sums.resize(lists.len(), (0.0, 0.0));
+                    self.add(
+                        &mut sums,
+                        sign,
+                        &row[chunk * at_once * width..],
+                        layout.is_big_endian,
+                    );
                 }
-                sums.resize(columns, (0.0, 0.0));
-                for ((sum, size), bytes) in sums.iter_mut().zip(row.chunks_exact(width)) {
-                    let value = self.number.read(bytes, layout.is_big_endian);
-                    (*sum, *size) = (*sum + sign * value, value.abs().max(*size));
+                for (list, &(sum, size)) in lists.iter_mut().zip(&sums) {
+                    let is_rounding = sum.abs() <= 1e-15 * size;
+                    if !(is_rounding && size.is_finite() || self.is_extreme && size > 1e300) {
+                        list.push(entry(path, sum));
+                        told += width as u64;
+                    }
+                }
+                if inflate::is_too_much(told, data.len()) {
+                    return Err(inflate::BOMB.to_owned());
                 }
             }
-            for (location, &(sum, size)) in sums.iter().enumerate() {
-                let is_rounding = sum.abs() <= 1e-15 * size;
-                if !(is_rounding && size.is_finite() || self.is_extreme && size > 1e300) {
-                    tell(path, location, sum);
-                    told += width as u64;
-                }
+            lists.iter_mut().for_each(Vec::shrink_to_fit);
+            Ok(())
+        })?;
+        Ok(lists)
+    }
+
+    /// With each sum goes the size of its largest term.
+    fn add(&self, sums: &mut [(f64, f64)], sign: f64, row: &[u8], is_big_endian: bool) {
+        let add = |((sum, size), value): (&mut (f64, f64), f64)| {
+            (*sum, *size) =
+                (*sum + sign * value, if value.abs() > *size { value.abs() } else { *size });
+        };
+        let (sums, words) = (sums.iter_mut(), row.as_chunks().0.iter().copied());
+        // The two kinds that Score-P writes get loops that the compiler can vectorise.
+        match (self.number, is_big_endian) {
+            (Number::Float, false) => sums.zip(words.map(f64::from_le_bytes)).for_each(add),
+            (Number::Signed(8), false) => {
+                sums.zip(words.map(|word| i64::from_le_bytes(word) as f64)).for_each(add)
             }
-            if inflate::is_too_much(told, data.len()) {
-                return Err(inflate::BOMB.to_owned());
+            (number, _) => {
+                let values = row.chunks_exact(number.width());
+                sums.zip(values.map(|bytes| number.read(bytes, is_big_endian))).for_each(add)
             }
         }
-        Ok(())
+    }
+}
+
+fn unpack<'a>(row: &[u8], length: usize, plain: &'a mut Vec<u8>) -> Result<&'a [u8], String> {
+    plain.clear();
+    match flate2::read::ZlibDecoder::new(row).take(length as u64 + 1).read_to_end(plain) {
+        Ok(unpacked) if unpacked == length => Ok(plain),
+        _ => Err("a compressed row does not unpack to its size".to_owned()),
     }
 }
 

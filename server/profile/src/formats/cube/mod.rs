@@ -12,6 +12,8 @@ mod tests;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
+
 use super::{Format, Reading, filter, inflate, left_out, name_of, only_one};
 use crate::Error;
 use crate::model::{Builder, Combine, FunctionId, Metric, NodeId, Series, Site, Spot, Values};
@@ -197,17 +199,22 @@ fn describe(metric: &anchor::Metric, matrix: &Matrix) -> Metric {
 
 impl Tree {
     fn values(&self, matrix: &Matrix) -> Result<Vec<Values>, String> {
-        let empty = |&(rank, thread): &(u32, u32)| Values { rank, thread, ..Values::default() };
-        let mut all: Vec<Values> = self.anchor.locations.iter().map(empty).collect();
-        matrix.exclusive(&self.anchor, |path, location, value| {
-            all[location].costs.push((self.places[path].1, value));
-        })?;
-        if let Some(visits) = &self.visits {
-            visits.exclusive(&self.anchor, |path, location, visits| match self.places[path] {
-                (.., Some(call)) => all[location].counts.push((call, visits as u64)),
-                (node, ..) => all[location].counts_without_caller.push((node, visits as u64)),
-            })?;
-        }
+        let costs = matrix.exclusive(&self.anchor, |path, value| (self.places[path].1, value))?;
+        let values = |(&(rank, thread), costs)| Values { rank, thread, costs, ..Values::default() };
+        let mut all: Vec<Values> = self.anchor.locations.iter().zip(costs).map(values).collect();
+        let Some(visits) = &self.visits else { return Ok(all) };
+        let visits = visits.exclusive(&self.anchor, |path, visits| (path as u32, visits as u64))?;
+        all.par_iter_mut().zip(visits).for_each(|(values, mut counts)| {
+            counts.retain_mut(|(index, visits)| {
+                let (node, _, call) = self.places[*index as usize];
+                match call {
+                    Some(call) => *index = call,
+                    None => values.counts_without_caller.push((node, *visits)),
+                }
+                call.is_some()
+            });
+            values.counts = counts;
+        });
         Ok(all)
     }
 }

@@ -3,6 +3,7 @@
 //! It is a line that names the format, and then a [`stored::File`] in postcard's encoding, packed by zstd.
 
 mod join;
+mod outline;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -12,9 +13,10 @@ use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::{Format, Reading, entries_in, files_in, inflate, name_of, only_one, ranks, tau};
+use super::{Format, Reading, files_in, inflate, name_of, only_one, ranks, tau};
 use crate::Error;
 use crate::symbols::map_file;
+pub use outline::{outline, read_outline};
 
 const MARK: &[u8] = b"heatline merged profile ";
 pub const MERGED_VERSION: u32 = 1;
@@ -76,7 +78,12 @@ pub fn read_ranks(
     exe: Option<&Path>,
 ) -> Result<Option<Reading>, Error> {
     // Asking a parallel file system what kind each of 65,536 entries is takes minutes.
-    let list = |folder: &Path| entries_in(folder, |_| true);
+    let list = |folder: &Path| {
+        let entries = folder.read_dir().map_err(Error::io(folder))?;
+        let mut paths: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).collect();
+        paths.sort();
+        Ok::<_, Error>(paths)
+    };
     let mut files = list(folder)?;
     for of_one_metric in
         files.clone().iter().filter(|path| name_of(path).starts_with(tau::METRIC_FOLDER))

@@ -67,6 +67,15 @@ impl Mapped {
             && !self.path.ends_with(" (deleted)")
     }
 
+    /// Where it was when it ran, and in perf's own cache, which is also where `perf archive` is unpacked.
+    pub(super) fn places_elsewhere(&self) -> Vec<PathBuf> {
+        let cached =
+            std::env::home_dir().zip(self.build_id.as_ref().and_then(|id| id.split_at_checked(2)));
+        let cached = cached
+            .map(|(home, (first, rest))| home.join(format!(".debug/.build-id/{first}/{rest}/elf")));
+        [PathBuf::from(&self.path)].into_iter().chain(cached).filter(|_| self.is_file()).collect()
+    }
+
     pub(super) fn collected_name(&self) -> String {
         format!("{COLLECTED}/{}", self.build_id.as_deref().unwrap_or(file_name(&self.path)))
     }
@@ -121,13 +130,7 @@ fn search(mapped: &Mapped, profile: &Path) -> Search {
             .find_map(|place| Found::open(place))
             .map_or(Search::Missing, Search::Found);
     };
-    places.push(recorded);
-    // perf's own cache, which is also where `perf archive` is unpacked.
-    let cached = std::env::home_dir().zip(id.split_at_checked(2));
-    places
-        .extend(cached.map(|(home, (first, rest))| {
-            home.join(format!(".debug/.build-id/{first}/{rest}/elf"))
-        }));
+    places.extend(mapped.places_elsewhere());
     let mut other = None;
     for found in places.iter().filter_map(|place| Found::open(place)) {
         if found.has_id(id) {

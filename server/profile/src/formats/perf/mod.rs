@@ -106,7 +106,8 @@ fn read(mut files: Vec<PathBuf>, exe: Option<&Path>) -> Result<Reading, Error> {
     }
     let exe = exe.map(Path::to_owned);
     let profile = Profile { trace, ..builder.finish("perf", series) };
-    Ok(Reading { exe, partial, ..Reading::new(profile, used, warnings) })
+    let elsewhere = mapped.iter().flat_map(recording::Mapped::places_elsewhere).collect();
+    Ok(Reading { exe, elsewhere, partial, ..Reading::new(profile, used, warnings) })
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Row, Thread, Trial, thread_number};
+use super::{Row, Rows, Thread, Trial, thread_number};
 use crate::formats::inflate;
 use crate::formats::xml::{Step, Tag, Xml};
 use crate::model::Event;
@@ -34,7 +34,7 @@ struct Parser {
     entry: (Option<u32>, String, String),
     columns: String,
     /// A thread may have written snapshots on its way, of which the last holds all.
-    rows: BTreeMap<(usize, u32, u32), Vec<Row>>,
+    rows: BTreeMap<(usize, u32, u32), Rows>,
     events: BTreeMap<(u32, u32), Vec<Event>>,
 }
 
@@ -125,7 +125,7 @@ impl Parser {
         let metrics =
             numbers(&self.columns)?.into_iter().map(|id| self.defined(id, |all| &all.metrics));
         let metrics: Vec<usize> = metrics.collect::<Option<_>>()?;
-        let mut rows = vec![Vec::new(); metrics.len()];
+        let mut rows = vec![Rows::default(); metrics.len()];
         for line in text.lines().filter(|line| !line.trim().is_empty()) {
             let numbers = numbers(line).filter(|numbers| numbers.len() == 3 + 2 * metrics.len())?;
             let (name, calls) = (self.defined(numbers[0], |all| &all.timers)?, numbers[1]);

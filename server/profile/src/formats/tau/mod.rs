@@ -4,10 +4,12 @@
 //! The flat timers are the measure, and the other rows only say where their time lies. Samples
 //! measure it a second way, and so are a metric of their own.
 
+mod expected;
 mod frames;
 mod merged;
 mod names;
 mod packed;
+mod rows;
 mod samples;
 #[cfg(test)]
 mod tests;
@@ -18,6 +20,7 @@ mod trace;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::{Format, Reading, filter, left_out, name_of, only_one, some_of};
@@ -25,6 +28,7 @@ use crate::Error;
 use crate::model::{Event, Metric, Series, Trace};
 use crate::symbols::map_file;
 use frames::Frames;
+use rows::{Row, Rows};
 
 /// A run's folder may hold both a profile and a trace.
 pub(super) const TEXT: Format = Format {
@@ -50,19 +54,10 @@ pub(super) const WHEN_WRITTEN: &str =
 /// TAU itself measures 25 at most.
 const MOST_METRICS: usize = 100;
 
-/// One timer, path or sample on one thread, in one metric.
-#[derive(Clone, Copy)]
-struct Row {
-    name: u32,
-    calls: f64,
-    exclusive: f64,
-    inclusive: f64,
-}
-
 struct Thread {
     rank: u32,
     thread: u32,
-    rows: Vec<Row>,
+    rows: Rows,
 }
 
 /// The names of rows, which repeat on every rank.
@@ -193,11 +188,11 @@ impl Trial {
         }
         // Files are read side by side, so the order of names is taken from the threads.
         let mut seen = vec![false; self.names.all.len()];
-        let rows =
-            self.metrics.iter().flat_map(|(_, threads)| threads).flat_map(|thread| &thread.rows);
-        let paths: Vec<names::Path> = rows
-            .filter(|row| !std::mem::replace(&mut seen[row.name as usize], true))
-            .map(|row| names::Path::parse(row.name, &self.names.all[row.name as usize]))
+        let threads = self.metrics.iter().flat_map(|(_, threads)| threads);
+        let paths: Vec<names::Path> = (threads.flat_map(|thread| &thread.rows.names))
+            .filter(|name| !std::mem::replace(&mut seen[**name as usize], true))
+            .take(self.names.all.len())
+            .map(|name| names::Path::parse(*name, &self.names.all[*name as usize]))
             .collect();
 
         let timers = timers::Timers::new(&paths, seen.len(), &mut frames);
@@ -211,10 +206,10 @@ impl Trial {
                 let metric = Metric { name, finer: samples.has_lines, period, ..metric.clone() };
                 Series::new(
                     metric,
-                    threads.iter().map(|thread| samples.values(thread, scale)).collect(),
+                    threads.par_iter().map(|thread| samples.values(thread, scale)).collect(),
                 )
             });
-            let values = threads.into_iter().map(|thread| timers.values(&thread, scale)).collect();
+            let values = timers.values(threads, scale);
             series.push(Series::new(Metric { estimated: timers.is_estimated(), ..metric }, values));
             series.extend(sampled);
         }

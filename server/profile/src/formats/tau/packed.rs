@@ -3,7 +3,7 @@
 use std::io::{BufRead, Error, Read, Result};
 use std::sync::Arc;
 
-use super::{Row, Thread, Trial, thread_number};
+use super::{Row, Rows, Thread, Trial, thread_number};
 use crate::formats::inflate;
 use crate::model::Event;
 
@@ -49,7 +49,7 @@ impl Data<'_> {
             // A program that never starts MPI has node -1.
             let rank = (self.integer()? as i32).max(0) as u32;
             let thread = thread_number(self.integer()?, self.integer()?);
-            let mut rows = vec![Vec::new(); metrics.len()];
+            let mut rows = vec![Rows::default(); metrics.len()];
             for _ in 0..self.integer()? {
                 let (name, calls, _) = (self.one_of(&timers)?, self.number()?, self.number()?);
                 for rows in &mut rows {
@@ -67,7 +67,9 @@ impl Data<'_> {
                     (data.number()?, data.number()?, data.number()?, data.bytes::<8>()?);
                 Ok(Event { name, rank, thread, count, min, mean, max })
             })?);
-            for (metric, rows) in metrics.iter().zip(rows).filter(|(_, rows)| !rows.is_empty()) {
+            for (metric, rows) in
+                metrics.iter().zip(rows).filter(|(_, rows)| !rows.names.is_empty())
+            {
                 trial.metrics[*metric].1.push(Thread { rank, thread, rows });
             }
         }

@@ -44,7 +44,7 @@ impl Samples {
     pub(super) fn period(&self, threads: &[Thread]) -> Option<f64> {
         let rows = threads
             .iter()
-            .flat_map(|thread| &thread.rows)
+            .flat_map(|thread| thread.rows.iter())
             .filter(|row| self.uses[row.name as usize].is_some());
         let (time, samples) =
             rows.fold((0.0, 0.0), |sums, row| (sums.0 + row.exclusive, sums.1 + row.calls));

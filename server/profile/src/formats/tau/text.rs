@@ -7,11 +7,11 @@ use memchr::memmem;
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{METRIC_FOLDER, Names, Row, Thread, Trial, gaps, thread_number};
+use super::expected::Expected;
+use super::{METRIC_FOLDER, Names, Row, Rows, Thread, Trial, gaps, thread_number};
 use crate::Error;
-use crate::formats::{left_out, name_of, separate, some_of};
+use crate::formats::{Buffer, left_out, name_of, separate, some_of};
 use crate::model::Event;
-use crate::symbols::map_file;
 
 const MARK: &[u8] = b" templated_functions";
 
@@ -56,39 +56,48 @@ struct File {
 /// Spares each worker the lock on the shared names.
 struct Worker<'a> {
     names: &'a Mutex<Names>,
-    known: FxHashMap<Box<[u8]>, u32>,
+    /// By name: the row of `expected`.
+    known: FxHashMap<Box<[u8]>, usize>,
+    expected: Expected,
+    /// Of the file being read. A copy has no room to spare.
+    rows: Rows,
 }
 
 impl Worker<'_> {
     fn parse(&mut self, bytes: &[u8], (rank, thread): (u32, u32)) -> Result<File, String> {
-        let (count, metric, rest) = header(bytes).ok_or("its first line is damaged")?;
-        let mut start = 0;
-        let ends = memchr::memchr_iter(b'\n', rest).chain([rest.len()]);
-        let mut lines = ends
-            .map(|end| rest[std::mem::replace(&mut start, end + 1)..end].trim_ascii())
-            .filter(|line| !line.is_empty() && line[0] != b'#')
-            .peekable();
-        let mut rows = Vec::with_capacity(count.min(bytes.len() / 16));
-        let mut after = lines.next();
-        while let Some(row) = after.and_then(|line| self.row(line)) {
-            rows.push(row);
-            after = lines.next();
-        }
+        let (count, metric, mut rest) = header(bytes).ok_or("its first line is damaged")?;
+        self.rows.clear();
+        let after = loop {
+            let (name, [calls, _, exclusive, inclusive, _]) =
+                match self.expected.take(&mut rest, take_numbers) {
+                    Some(row) => row,
+                    None => {
+                        let line = take_line(&mut rest);
+                        let Some(row) = line.and_then(|line| self.row(line)) else { break line };
+                        row
+                    }
+                };
+            self.rows.push(Row { name, calls, exclusive, inclusive });
+        };
+        let after = after.map(<[u8]>::trim_ascii_end);
+        let mut lines =
+            std::iter::from_fn(|| take_line(&mut rest).map(<[u8]>::trim_ascii_end)).peekable();
+        let found = self.rows.names.len();
         match (after.is_some_and(|line| line.ends_with(b" aggregates")), lines.peek()) {
-            (true, _) if rows.len() == count => {}
-            (true, _) => return Err(format!("it has {} timers but announces {count}", rows.len())),
+            (true, _) if found == count => {}
+            (true, _) => return Err(format!("it has {found} timers but announces {count}")),
             (false, None) => {
-                return Err(format!("it is truncated after {} of {count} timers", rows.len()));
+                return Err(format!("it is truncated after {found} of {count} timers"));
             }
             (false, Some(_)) => {
-                return Err(format!("timer {} of {count} is damaged", rows.len() + 1));
+                return Err(format!("timer {} of {count} is damaged", found + 1));
             }
         }
 
         let announced = lines
             .find_map(|line| str::from_utf8(line.strip_suffix(b" userevents")?).ok()?.parse().ok());
         let event = |line: &[u8]| {
-            let (name, [count, max, min, mean, _]) = quoted_with_numbers(line)?;
+            let (name, [count, max, min, mean, _], _) = quoted_with_numbers(line)?;
             Some(Event {
                 name: String::from_utf8_lossy(name).trim().into(),
                 rank,
@@ -101,36 +110,83 @@ impl Worker<'_> {
         };
         let events: Vec<Event> = lines.map_while(event).collect();
         let are_events_cut = events.len() < announced.unwrap_or(0);
-        Ok(File { metric, thread: Thread { rank, thread, rows }, events, are_events_cut })
+        Ok(File {
+            metric,
+            thread: Thread { rank, thread, rows: self.rows.clone() },
+            events,
+            are_events_cut,
+        })
     }
 
     /// `"name" calls subroutines exclusive inclusive 0 GROUP="groups"`
-    fn row(&mut self, line: &[u8]) -> Option<Row> {
+    fn row(&mut self, whole: &[u8]) -> Option<(u32, Numbers)> {
+        let line = whole.trim_ascii_end();
         let groups = line.strip_suffix(b"\"").and_then(|open| memchr::memrchr(b'"', open));
         let (line, groups) = line.split_at(groups.unwrap_or(line.len()));
-        let (name, [calls, _, exclusive, inclusive, _]) = quoted_with_numbers(line)?;
-        let name = self.known.get(name).copied().unwrap_or_else(|| {
+        let (name, numbers, rest) = quoted_with_numbers(line)?;
+        let row = self.known.get(name).copied().unwrap_or_else(|| {
             let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
             let id = names
                 .id(&String::from_utf8_lossy(name), memmem::find(groups, b"TAU_PHASE").is_some());
-            self.known.insert(name.into(), id);
-            id
+            let row =
+                self.expected.add(id, &whole[..name.len() + 2], &whole[line.len() - rest.len()..]);
+            self.known.insert(name.into(), row);
+            row
         });
-        Some(Row { name, calls, exclusive, inclusive })
+        Some((self.expected.meet(row), numbers))
     }
 }
 
-/// A name may hold quotes, so its end is sought from the right.
-fn quoted_with_numbers(line: &[u8]) -> Option<(&[u8], [f64; 5])> {
+/// The next line that is neither empty nor a comment, with its ending.
+fn take_line<'a>(text: &mut &'a [u8]) -> Option<&'a [u8]> {
+    loop {
+        *text = text.trim_ascii_start();
+        let line =
+            text.split_off(..memchr::memchr(b'\n', text).map_or(text.len(), |end| end + 1))?;
+        if *line.first()? != b'#' {
+            return Some(line);
+        }
+    }
+}
+
+type Numbers = [f64; 5];
+
+/// With what follows them. A name may hold quotes, so its end is sought from the right.
+fn quoted_with_numbers(line: &[u8]) -> Option<(&[u8], Numbers, &[u8])> {
     let line = line.strip_prefix(b"\"")?;
     let end = memchr::memrchr(b'"', line)?;
-    let mut words = line[end + 1..].split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let mut rest = &line[end + 1..];
+    Some((&line[..end], take_numbers(&mut rest)?, rest))
+}
+
+fn take_numbers(text: &mut &[u8]) -> Option<Numbers> {
     let mut numbers = [0.0; 5];
     for number in &mut numbers {
-        *number =
-            fast_float2::parse(words.next()?).ok().filter(|number: &f64| number.is_finite())?;
+        *number = take_number(text)?;
     }
-    Some((&line[..end], numbers))
+    Some(numbers)
+}
+
+fn take_number(text: &mut &[u8]) -> Option<f64> {
+    /// So many digits fit a double exactly.
+    const MOST_DIGITS: usize = 15;
+    let mut word = *text;
+    while let [b' ' | b'\t', rest @ ..] = word {
+        word = rest;
+    }
+    let (mut whole, mut length) = (0, 0);
+    while let Some(digit @ b'0'..=b'9') = word.get(length).filter(|_| length < MOST_DIGITS) {
+        (whole, length) = (10 * whole + i64::from(digit - b'0'), length + 1);
+    }
+    let ends_at = |length: usize| word.get(length).is_none_or(u8::is_ascii_whitespace);
+    let (number, length) = match length > 0 && ends_at(length) {
+        true => (whole as f64, length),
+        false => fast_float2::parse_partial(word)
+            .ok()
+            .filter(|(number, length): &(f64, _)| number.is_finite() && ends_at(*length))?,
+    };
+    *text = &word[length..];
+    Some(number)
 }
 
 /// With the files that were read, and the names to store them under.
@@ -140,19 +196,23 @@ pub(super) fn read(mut files: Vec<PathBuf>) -> Result<(Trial, Vec<(String, PathB
         files.retain(|file| is_named(&name_of(file)));
     }
     let names = Mutex::default();
-    let parse = |worker: &mut Worker, file: &PathBuf| {
+    let parse = |(worker, buffer): &mut (Worker, Buffer), file: &PathBuf| {
         let location = location(&name_of(file)).or((files.len() == 1).then_some((0, 0)));
         let location = location.ok_or_else(|| {
             Error::file(file, "its name does not say its rank, as profile.3.0.0 does")
         })?;
         worker
-            .parse(&map_file(file)?, location)
+            .parse(buffer.load(file)?, location)
             .map_err(|problem| Error::file(file, problem + "; copy it again"))
     };
-    let parsed: Vec<Result<File, Error>> = files
-        .par_iter()
-        .map_init(|| Worker { names: &names, known: FxHashMap::default() }, parse)
-        .collect();
+    let worker = || {
+        let (known, expected, rows) = Default::default();
+        (Worker { names: &names, known, expected, rows }, Buffer::default())
+    };
+    // Each worker has to learn the names.
+    let share = files.len() / (8 * rayon::current_num_threads());
+    let parsed: Vec<Result<File, Error>> =
+        files.par_iter().with_min_len(share).map_init(worker, parse).collect();
 
     let mut trial = Trial {
         names: names.into_inner().unwrap_or_else(PoisonError::into_inner),

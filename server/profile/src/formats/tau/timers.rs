@@ -1,5 +1,6 @@
 //! The timers' tree. Each function gets exactly its flat time, wherever other rows put that.
 
+use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Thread;
@@ -39,9 +40,20 @@ pub(super) struct Timers {
     shape: Shape,
     /// By the id of a row's name.
     uses: Vec<Option<Use>>,
+    functions: usize,
     depth: usize,
     has_call_sites: bool,
     has_placed_call_sites: bool,
+}
+
+/// Of one function on one thread: the time and the calls that its parts have already been given.
+type Given = (f64, f64);
+
+/// Gives the items with no room to spare, and leaves the room for the next.
+fn take_exactly<T: Clone>(items: &mut Vec<T>) -> Vec<T> {
+    let taken = items.clone();
+    items.clear();
+    taken
 }
 
 fn whole(node: NodeId) -> Spot {
@@ -73,6 +85,7 @@ impl Timers {
         let mut timers = Self {
             shape,
             uses: vec![None; names],
+            functions: 0,
             depth,
             has_call_sites: false,
             has_placed_call_sites: false,
@@ -107,7 +120,7 @@ impl Timers {
             }
             timers.place_call_sites(paths, &by_name, frames);
         }
-        timers
+        Self { functions: frames.builder.functions.items.len(), ..timers }
     }
 
     fn place_call_sites(
@@ -135,14 +148,31 @@ impl Timers {
         matches!(self.shape, Shape::Pairs | Shape::Phases)
     }
 
-    pub(super) fn values(&self, thread: &Thread, scale: f64) -> Values {
-        let mut values = Values { rank: thread.rank, thread: thread.thread, ..Values::default() };
+    /// Each thread's rows are freed as its values are made.
+    pub(super) fn values(&self, threads: Vec<Thread>, scale: f64) -> Vec<Values> {
+        let room = || (Values::default(), vec![Given::default(); self.functions]);
+        let convert = |(values, given): &mut (Values, Vec<Given>), thread: Thread| {
+            self.fill(values, given, &thread, scale);
+            let Values { costs, counts, counts_without_caller, call_costs, totals, .. } = values;
+            Values {
+                rank: thread.rank,
+                thread: thread.thread,
+                costs: take_exactly(costs),
+                counts: take_exactly(counts),
+                counts_without_caller: take_exactly(counts_without_caller),
+                call_costs: take_exactly(call_costs),
+                totals: take_exactly(totals),
+            }
+        };
+        threads.into_par_iter().map_init(room, convert).collect()
+    }
+
+    /// `given` is indexed by function, and is all zero before and after.
+    fn fill(&self, values: &mut Values, given: &mut [Given], thread: &Thread, scale: f64) {
         let rows = thread.rows.iter().filter_map(|row| Some((row, self.uses[row.name as usize]?)));
-        // Of each function: the time and the calls that its parts have already been given.
-        let mut given: FxHashMap<FunctionId, (f64, f64)> = FxHashMap::default();
         for (row, usage) in rows.clone() {
             let Use::Part { function, call, spot, is_phase } = usage else { continue };
-            let given = given.entry(function).or_default();
+            let given = &mut given[function as usize];
             given.1 += row.calls;
             values.counts.push((call, row.calls as u64));
             match self.shape {
@@ -156,7 +186,7 @@ impl Timers {
         }
         for (row, usage) in rows {
             let Use::Flat { function, node, spot } = usage else { continue };
-            let (time, calls) = given.remove(&function).unwrap_or_default();
+            let (time, calls) = std::mem::take(&mut given[function as usize]);
             if (row.exclusive - time).abs() > 1e-9 * row.exclusive.abs() {
                 values.costs.push((spot, scale * (row.exclusive - time)));
             }
@@ -167,9 +197,11 @@ impl Timers {
                 values.totals.push((function, scale * row.inclusive));
             }
         }
-        values.costs.shrink_to_fit();
-        values.counts.shrink_to_fit();
-        values
+        for name in &thread.rows.names {
+            if let Some(Use::Part { function, .. }) = self.uses[*name as usize] {
+                given[function as usize] = Given::default();
+            }
+        }
     }
 
     pub(super) fn weakness(&self, has_samples: bool) -> Option<String> {

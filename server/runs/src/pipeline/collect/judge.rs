@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use heatline_profile::Reading;
 use heatline_protocol::run::{Completeness, State};
 
 use super::Driver;
@@ -24,11 +25,12 @@ impl Driver<'_> {
         if !raw.read_dir().into_iter().flatten().flatten().any(|entry| is_profile(&entry)) {
             return Err(recipe.absence().to_owned());
         }
-        let reading =
-            heatline_profile::read(std::slice::from_ref(&raw), Some(&self.folder.executable()))
-                .map_err(|error| error.to_string())?;
-        let present: Vec<u32> =
-            reading.profile.rank_totals().into_iter().map(|(rank, _)| rank).collect();
+        let look = |reading: &Reading| {
+            (reading.profile.rank_totals(), recipe.lack(launch, reading), reading.partial)
+        };
+        let (totals, lack, is_partial) =
+            self.folder.look_at_profile(&self.record, look).map_err(|error| error.to_string())?;
+        let present: Vec<u32> = totals.into_iter().map(|(rank, _)| rank).collect();
         let mut missing = recipe.recorded_ranks(launch);
         missing.retain(|rank| present.binary_search(rank).is_err());
         // Every rank that ends leaves its status, under its number.
@@ -45,13 +47,13 @@ impl Driver<'_> {
                 recipe.absence()
             ));
         }
-        warnings.extend(recipe.lack(launch, &reading));
+        warnings.extend(lack);
         let ran_to_its_end = |rank: &u32| {
             statuses.get(rank).is_some_and(|status| recipe.ran_to_its_end(status.exit))
         };
         let was_stopped = state == State::Cancelled
             || state != State::Done && !present.iter().all(ran_to_its_end);
-        Ok(if missing.is_empty() && !was_stopped && !reading.partial {
+        Ok(if missing.is_empty() && !was_stopped && !is_partial {
             Completeness::Complete
         } else {
             Completeness::Partial

@@ -1,0 +1,132 @@
+//! A run's `cache/`: what was derived from its raw files. Any part may be deleted at any time.
+//!
+//! Each file starts with a hash of its content under a key. The key stands for this very build of
+//! heatline and every file that the reading depended on, so what is stale or damaged is simply absent.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::Duration;
+
+use super::stamp::Stamp;
+
+/// No outline comes near this.
+const LARGEST: u64 = 1 << 30;
+/// The deepest that readers look, as in `raw/scorep/traces/0.evt`.
+const DEEPEST: usize = 4;
+
+static THIS_BUILD: LazyLock<Option<Stamp>> =
+    LazyLock::new(|| Stamp::of(&std::env::current_exe().ok()?.metadata().ok()?));
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Cache {
+    folder: PathBuf,
+    key: [u8; 32],
+    /// The size of the files that it depends on.
+    pub(super) raw_bytes: u64,
+}
+
+#[derive(Default)]
+struct Survey {
+    hasher: blake3::Hasher,
+    bytes: u64,
+    unsettled_for: Duration,
+}
+
+impl Survey {
+    fn add(
+        &mut self,
+        path: &Path,
+        metadata: std::io::Result<std::fs::Metadata>,
+        depth: usize,
+    ) -> Option<()> {
+        self.hasher
+            .update(path.as_os_str().as_encoded_bytes())
+            .update(&[0, metadata.is_ok().into()]);
+        let Ok(metadata) = metadata else { return Some(()) };
+        let stamp = Stamp::of(&metadata)?;
+        stamp.add_to(&mut self.hasher);
+        (self.bytes, self.unsettled_for) =
+            (self.bytes + stamp.size, self.unsettled_for.max(stamp.unsettled_for()));
+        if metadata.is_dir() && depth > 0 {
+            for entry in path.read_dir().ok()? {
+                let entry = entry.ok()?;
+                let is_link = entry.file_type().ok()?.is_symlink();
+                let (path, depth) = (entry.path(), depth - 1);
+                self.add(&path, if is_link { path.metadata() } else { entry.metadata() }, depth)?;
+            }
+        }
+        Some(())
+    }
+}
+
+impl Cache {
+    /// For what is read from now on from some files and folders. `None` if a change could go unnoticed.
+    pub(super) fn of(folder: PathBuf, sources: &[PathBuf]) -> Option<Self> {
+        let mut hasher = blake3::Hasher::new();
+        THIS_BUILD.as_ref()?.add_to(&mut hasher);
+        // perf's binaries are sought there.
+        hasher.update(std::env::home_dir().unwrap_or_default().as_os_str().as_encoded_bytes());
+        Self { folder, key: hasher.finalize().into(), raw_bytes: 0 }.surveying(sources, DEEPEST)
+    }
+
+    /// For what also depends on these files, or on their absence.
+    pub(super) fn and(&self, files: &[PathBuf]) -> Option<Self> {
+        Some(Self { raw_bytes: self.raw_bytes, ..self.surveying(files, 0)? })
+    }
+
+    fn surveying(&self, paths: &[PathBuf], depth: usize) -> Option<Self> {
+        const LONGEST_WAIT: Duration = Duration::from_millis(20);
+        let mut survey = Survey::default();
+        survey.hasher.update(&self.key);
+        paths.iter().try_for_each(|path| survey.add(path, path.metadata(), depth))?;
+        std::thread::sleep(Some(survey.unsettled_for).filter(|wait| *wait < LONGEST_WAIT)?);
+        Some(Self {
+            folder: self.folder.clone(),
+            key: survey.hasher.finalize().into(),
+            raw_bytes: survey.bytes,
+        })
+    }
+
+    fn seal(&self, name: &str, content: &[u8]) -> blake3::Hash {
+        blake3::Hasher::new_keyed(&self.key)
+            .update(name.as_bytes())
+            .update(&[0])
+            .update(content)
+            .finalize()
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<Vec<u8>> {
+        let path = self.folder.join(name);
+        path.metadata().ok().filter(|file| file.is_file() && file.len() <= LARGEST)?;
+        let mut bytes = std::fs::read(path).ok()?;
+        let (seal, content) = bytes.split_first_chunk()?;
+        (self.seal(name, content) == *seal).then_some(())?;
+        bytes.drain(..blake3::OUT_LEN);
+        Some(bytes)
+    }
+
+    /// The store may be read-only or full, and then the next reading is merely as slow as this one.
+    pub(crate) fn put(&self, name: &str, content: &[u8]) {
+        let write = || -> std::io::Result<()> {
+            let _ = std::fs::create_dir(&self.folder);
+            // A store can come with a cloned project, and must not lead outside itself.
+            if self.folder.symlink_metadata()?.is_dir() {
+                let mut draft = tempfile::NamedTempFile::new_in(&self.folder)?;
+                draft.write_all(self.seal(name, content).as_bytes())?;
+                draft.write_all(content)?;
+                draft.persist(self.folder.join(name))?;
+            }
+            Ok(())
+        };
+        let _ = write();
+    }
+
+    pub(crate) fn get_json<T: serde::de::DeserializeOwned>(&self, name: &str) -> Option<T> {
+        serde_json::from_slice(&self.get(name)?).ok()
+    }
+
+    pub(crate) fn put_json(&self, name: &str, value: &impl serde::Serialize) {
+        serde_json::to_vec(value).iter().for_each(|bytes| self.put(name, bytes));
+    }
+}

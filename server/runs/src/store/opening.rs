@@ -1,0 +1,103 @@
+//! Reading a run's profile: from its raw files once, and from its cache after that.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use heatline_profile::Reading;
+
+use super::{Cache, Record, RunFolder};
+use crate::{Error, Result};
+
+const OUTLINE: &str = "outline";
+const ELSEWHERE: &str = "elsewhere";
+/// Given no program, the readers of other formats go looking for one.
+const NEED_NO_PROGRAM: [&str; 5] = ["tau", "cube", "otf2", "callgrind", "perf"];
+
+/// The profile of the run that ended last, which is about to be shown.
+pub(super) type JustRead = Arc<Mutex<Option<(Cache, Reading)>>>;
+
+#[derive(Clone)]
+struct Raw {
+    folder: PathBuf,
+    program: PathBuf,
+    cache: PathBuf,
+}
+
+impl Raw {
+    fn cache(&self) -> Option<Cache> {
+        Cache::of(self.cache.clone(), &[self.folder.clone(), self.program.clone()])
+    }
+
+    fn read(&self) -> Result<Reading> {
+        let entries = self.folder.read_dir().map_err(Error::io("read", &self.folder))?;
+        let files: Vec<_> = entries.flatten().take(2).map(|entry| entry.path()).collect();
+        // A named file is searched further for the start of a report than those of a folder.
+        let paths = if files.len() == 1 { files } else { vec![self.folder.clone()] };
+        Ok(heatline_profile::read(&paths, Some(&*self.program).filter(|program| program.exists()))?)
+    }
+
+    fn recall(&self, own: &Cache) -> Option<(Reading, Option<Cache>)> {
+        let elsewhere: Vec<PathBuf> = own.get_json(ELSEWHERE)?;
+        let cache = own.and(&elsewhere)?;
+        let (raw, then) = (self.clone(), cache.clone());
+        let read_again = move || match raw.cache().and_then(|own| own.and(&elsewhere)) {
+            Some(now) if now == then => raw.read().map_err(|error| error.to_string()),
+            _ => Err("the run's files have changed since it was opened; open it again".to_owned()),
+        };
+        Some((heatline_profile::read_outline(&cache.get(OUTLINE)?, read_again)?, Some(cache)))
+    }
+
+    fn keep(&self, own: &Cache, reading: &Reading) -> Option<Cache> {
+        (self.program.exists() || NEED_NO_PROGRAM.contains(&reading.profile.format))
+            .then_some(())?;
+        let cache = own.and(&reading.elsewhere)?;
+        cache.put(OUTLINE, &heatline_profile::outline(reading, own.raw_bytes)?);
+        own.put_json(ELSEWHERE, &reading.elsewhere);
+        Some(cache)
+    }
+}
+
+impl RunFolder {
+    fn raw_profile(&self, record: &Record) -> Raw {
+        Raw {
+            folder: self.profile(record),
+            program: self.executable(),
+            cache: self.path.join("cache"),
+        }
+    }
+
+    /// With the cache for whatever else is derived from it.
+    pub(crate) fn open_profile(&self, record: &Record) -> Result<(Reading, Option<Cache>)> {
+        let raw = self.raw_profile(record);
+        let Some(own) = raw.cache() else { return Ok((raw.read()?, None)) };
+        let just_read = self
+            .store
+            .just_read
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take_if(|read| read.0 == own);
+        let reading = match just_read {
+            Some((_, reading)) => reading,
+            None => match raw.recall(&own) {
+                Some(recalled) => return Ok(recalled),
+                None => raw.read()?,
+            },
+        };
+        let cache = raw.keep(&own, &reading);
+        Ok((reading, cache))
+    }
+
+    /// Reads the raw files, and holds the result for [`Self::open_profile`].
+    pub(crate) fn look_at_profile<T>(
+        &self,
+        record: &Record,
+        look: impl FnOnce(&Reading) -> T,
+    ) -> Result<T> {
+        let raw = self.raw_profile(record);
+        let (own, reading) = (raw.cache(), raw.read()?);
+        let seen = look(&reading);
+        *self.store.just_read.lock().unwrap_or_else(PoisonError::into_inner) =
+            own.zip(Some(reading));
+        Ok(seen)
+    }
+}
