@@ -32,9 +32,13 @@ pub(crate) fn scaled(value: f64, unit: &str) -> String {
     let thousands =
         if value.abs() < 1e4 { 0 } else { ((value.abs().log10() / 3.0) as usize).min(5) };
     let value = value / 1e3_f64.powi(thousands as i32);
-    let decimals = if thousands == 0 && value.fract() == 0.0 { 0 } else { 2 };
-    let text = format!("{value:.decimals$} {}{unit}", ["", "k", "M", "G", "T", "P"][thousands]);
-    text.trim_end().to_owned()
+    let prefix = ["", "k", "M", "G", "T", "P"][thousands];
+    let space = if prefix.is_empty() && unit.is_empty() { "" } else { " " };
+    // A whole number is written many times faster as an integer.
+    match thousands == 0 && value.fract() == 0.0 {
+        true => format!("{}{space}{unit}", value as i64),
+        false => format!("{value:.2}{space}{prefix}{unit}"),
+    }
 }
 
 /// `▼ 0.40 s faster`, or that a difference may be chance.

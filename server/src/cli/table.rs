@@ -1,6 +1,7 @@
 //! Aligned tables. `console` leaves colour out unless standard output is a terminal.
 
-use console::{Alignment, Style, Term, measure_text_width, pad_str, style, truncate_str};
+use console::{Alignment, Style, Term, measure_text_width, style, truncate_str};
+use rayon::prelude::*;
 
 use crate::figures;
 
@@ -8,7 +9,10 @@ const GAP: &str = "  ";
 
 pub(super) struct Table {
     columns: Vec<(&'static str, Alignment)>,
-    rows: Vec<Vec<String>>,
+    /// The cells of all rows, one after another, since there may be a million.
+    text: String,
+    /// Where each cell ends in the text, and how wide it is on the screen.
+    cells: Vec<(usize, usize)>,
 }
 
 impl Table {
@@ -19,45 +23,79 @@ impl Table {
                 .strip_prefix('>')
                 .map_or((*heading, Alignment::Left), |text| (text, Alignment::Right))
         };
-        Self { columns: headings.iter().map(column).collect(), rows: Vec::new() }
+        Self {
+            columns: headings.iter().map(column).collect(),
+            text: String::new(),
+            cells: Vec::new(),
+        }
     }
 
-    pub(super) fn push(&mut self, cells: Vec<String>) {
-        self.rows.push(cells);
+    pub(super) fn push(&mut self, cells: impl IntoIterator<Item = String>) {
+        for cell in cells {
+            self.text += &cell;
+            self.cells.push((self.text.len(), width(&cell)));
+        }
+        debug_assert_eq!(self.cells.len() % self.columns.len(), 0);
     }
 
-    /// Columns that are empty in every row are left out. On a terminal, lines are cut to its width.
     pub(super) fn render(&self) -> String {
-        let width_of = |column: usize| {
-            self.rows.iter().map(|row| measure_text_width(&row[column])).max().unwrap_or(0)
-        };
-        let widths = (0..self.columns.len())
-            .map(|column| (column, width_of(column)))
-            .filter(|(_, width)| *width > 0);
-        let widths: Vec<_> = widths
-            .map(|(column, width)| (column, width.max(measure_text_width(self.columns[column].0))))
-            .collect();
-        let headings: Vec<String> =
-            self.columns.iter().map(|column| style(column.0).dim().to_string()).collect();
+        Self::render_parts(std::slice::from_ref(self))
+    }
+
+    /// Tables with the same columns, as one. Columns that are empty in every row are left out. On a
+    /// terminal, lines are cut to its width.
+    pub(super) fn render_parts(parts: &[Self]) -> String {
+        let Some(Self { columns, .. }) = parts.first() else { return String::new() };
+        let mut widths = vec![0; columns.len()];
+        for row in parts.iter().flat_map(|part| part.cells.chunks(columns.len())) {
+            widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = cell.1.max(*widest));
+        }
+        for (widest, column) in widths.iter_mut().zip(columns).filter(|(widest, _)| **widest > 0) {
+            *widest = width(column.0).max(*widest);
+        }
+        let mut headings =
+            Self { columns: columns.clone(), text: String::new(), cells: Vec::new() };
+        headings.push(columns.iter().map(|column| style(column.0).dim().to_string()));
         let screen = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
-        let mut text = String::new();
-        for row in [&headings].into_iter().chain(&self.rows) {
-            let cells: Vec<_> = widths
-                .iter()
-                .map(|&(column, width)| pad_str(&row[column], width, self.columns[column].1, None))
-                .collect();
-            let line = cells.join(GAP);
-            text += &screen.map_or(line.trim_end().into(), |screen| {
-                truncate_str(line.trim_end(), screen, "…")
-            });
+        let mut texts = vec![headings.lines(&widths, screen)];
+        texts.par_extend(parts.par_iter().map(|part| part.lines(&widths, screen)));
+        texts.concat()
+    }
+
+    fn lines(&self, widths: &[usize], screen: Option<usize>) -> String {
+        let spaces = " ".repeat(widths.iter().copied().max().unwrap_or(0));
+        let (mut text, mut line, mut start) = (String::new(), String::new(), 0);
+        for row in self.cells.chunks(widths.len()) {
+            line.clear();
+            for ((&(end, width), &widest), (_, alignment)) in
+                row.iter().zip(widths).zip(&self.columns)
+            {
+                let cell = &self.text[std::mem::replace(&mut start, end)..end];
+                let padding = &spaces[..widest.saturating_sub(width)];
+                match alignment {
+                    _ if widest == 0 => {}
+                    Alignment::Right => line.extend([padding, cell, GAP]),
+                    _ => line.extend([cell, padding, GAP]),
+                }
+            }
+            let line = line.trim_ascii_end();
+            text += &screen.map_or(line.into(), |screen| truncate_str(line, screen, "…"));
             text.push('\n');
         }
         text
     }
 }
 
+fn width(text: &str) -> usize {
+    let is_plain = text.bytes().all(|byte| matches!(byte, b' '..=b'~'));
+    if is_plain { text.len() } else { measure_text_width(text) }
+}
+
 /// Gives up a long name's parameters first, and then its start, which is a scope or a return type.
 pub(super) fn shorten(name: &str, most: usize) -> String {
+    if name.len() <= most {
+        return name.to_owned();
+    }
     let length = |name: &str| name.chars().count();
     let mut depth = 0;
     let opens_parameters = |(_, character): &(usize, char)| {

@@ -8,6 +8,7 @@ use std::collections::{HashMap, HashSet};
 use console::style;
 use heatline_protocol::report::{Precision, Report, Row, Spread, Summary, View};
 use heatline_runs::{Result, Showing, one_line};
+use rayon::prelude::*;
 
 use super::Context;
 use super::table::{Table, heat, heat_bar, shorten};
@@ -20,16 +21,16 @@ impl Context<'_> {
         let report = showing.report(view, top);
         report.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
         self.print(&report, || {
-            let table = match view {
-                View::Functions => functions(&report),
-                View::TopDown | View::BottomUp => tree(&report),
-                View::Ranks | View::Threads => ranks::members(&report),
-                View::LineChanges | View::FunctionChanges => changes::table(&report),
-                View::Events => ranks::events(&report),
+            let table = || match view {
+                View::Functions => functions(&report).render(),
+                View::TopDown | View::BottomUp => tree(&report).render(),
+                View::Ranks | View::Threads => ranks::members(&report).render(),
+                View::LineChanges | View::FunctionChanges => changes::table(&report).render(),
+                View::Events => ranks::events(&report).render(),
                 _ => lines(&report, showing),
             };
             let body = match view {
-                _ if !report.rows.is_empty() => table.render(),
+                _ if !report.rows.is_empty() => table(),
                 View::LineChanges | View::FunctionChanges => "Nothing has changed.\n".to_owned(),
                 _ => "Nothing was measured.\n".to_owned(),
             };
@@ -93,9 +94,9 @@ fn closing(summary: &Summary) -> String {
 }
 
 /// The share, the bar and the amount of the value that a view sorts by.
-fn lead(value: f64, summary: &Summary) -> Vec<String> {
+fn lead(value: f64, summary: &Summary) -> [String; 3] {
     let share = share(value, summary);
-    vec![
+    [
         heat(share).apply_to(percent(value, summary)).to_string(),
         heat_bar(share, BAR),
         amount(value, summary),
@@ -104,13 +105,16 @@ fn lead(value: f64, summary: &Summary) -> Vec<String> {
 
 /// A second figure, where it says more than the first.
 fn unless_equal(value: f64, shown: f64, summary: &Summary) -> String {
-    Some(amount(value, summary)).filter(|text| *text != amount(shown, summary)).unwrap_or_default()
+    let text = (value != shown).then(|| amount(value, summary));
+    text.filter(|text| *text != amount(shown, summary)).unwrap_or_default()
 }
 
 pub(super) fn place(file: Option<&str>, line: Option<u32>) -> String {
-    let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-    file.map(|file| style(format!("{}{line}", one_line(file))).cyan().to_string())
-        .unwrap_or_default()
+    let Some(file) = file.map(one_line) else { return String::new() };
+    match line {
+        Some(line) => style(format_args!("{file}:{line}")).cyan().to_string(),
+        None => style(file).cyan().to_string(),
+    }
 }
 
 fn spread(row: &Row, summary: &Summary) -> [String; 2] {
@@ -141,7 +145,29 @@ fn calls(row: &Row) -> String {
     row.calls.map(figures::count).unwrap_or_default() + &recursive
 }
 
-fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
+fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> String {
+    const ROWS_AT_ONCE: usize = 2048;
+    // Lines that only call others show in the trees.
+    let shown: Vec<&Row> = rows.iter().filter(|row| row.own > 0.0).collect();
+    let exact = shown.iter().filter(|row| row.precision == Some(Precision::Line));
+    let files: HashSet<&str> = exact.filter_map(|row| row.file.as_deref()).collect();
+    let text = |file| (file, showing.loaded.source(file).unwrap_or_default());
+    let texts: Vec<(&str, String)> = files.into_par_iter().map(text).collect();
+    let sources = texts.par_iter().map(|(file, text)| (*file, text.lines().collect())).collect();
+    let spread_heading = spread_heading(rows);
+    let part = |rows| some_lines(rows, &sources, spread_heading, summary);
+    match shown.is_empty() {
+        true => part(&[]).render(),
+        false => Table::render_parts(&shown.par_chunks(ROWS_AT_ONCE).map(part).collect::<Vec<_>>()),
+    }
+}
+
+fn some_lines(
+    rows: &[&Row],
+    sources: &HashMap<&str, Vec<&str>>,
+    spread_heading: &'static str,
+    summary: &Summary,
+) -> Table {
     let mut table = Table::new(&[
         ">share",
         "",
@@ -149,15 +175,13 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
         "change",
         ">self",
         ">total",
-        spread_heading(rows),
+        spread_heading,
         "",
         "line",
         "function",
         "source",
     ]);
-    let mut sources: HashMap<&str, Vec<String>> = HashMap::new();
-    // Lines that only call others show in the trees.
-    for row in rows.iter().filter(|row| row.own > 0.0) {
+    for row in rows {
         let source = match row
             .file
             .as_deref()
@@ -165,22 +189,7 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
             .filter(|_| row.precision == Some(Precision::Line))
         {
             Some((file, line)) => {
-                let text = || {
-                    showing
-                        .loaded
-                        .source(file)
-                        .unwrap_or_default()
-                        .lines()
-                        .map(str::to_owned)
-                        .collect()
-                };
-                one_line(
-                    sources
-                        .entry(file)
-                        .or_insert_with(text)
-                        .get(line as usize - 1)
-                        .map_or("", |text| text.trim()),
-                )
+                one_line(sources[file].get(line as usize - 1).map_or("", |text| text.trim()))
             }
             None => {
                 style(format!("({})", figures::extent(row).unwrap_or_default())).dim().to_string()
@@ -197,7 +206,7 @@ fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> Table {
             shorten(&one_line(&row.name), 36),
             source,
         ];
-        table.push([lead(row.own, summary), rest.into()].concat());
+        table.push(lead(row.own, summary).into_iter().chain(rest));
     }
     table
 }
@@ -228,7 +237,7 @@ fn functions(Report { summary, rows, .. }: &Report) -> Table {
             place(row.file.as_deref(), row.line),
             one_line(&row.name),
         ];
-        table.push([lead(row.self_cost, summary), rest.into()].concat());
+        table.push(lead(row.self_cost, summary).into_iter().chain(rest));
     }
     table
 }
@@ -268,7 +277,7 @@ fn add_branches(table: &mut Table, report: &Report, rows: &[Row], indent: Option
                 .map(|site| place(Some(&site.file), Some(site.line)))
                 .unwrap_or_default(),
         ];
-        table.push([lead(first, &report.summary), rest.into()].concat());
+        table.push(lead(first, &report.summary).into_iter().chain(rest));
         add_branches(table, report, row.children.as_deref().unwrap_or_default(), Some(&below));
     }
 }
