@@ -57,50 +57,10 @@ for argument in "${flags[@]}"; do [[ $argument == -O* ]] && level=$argument; don
 # CMake and Autoconf run what they build, and learn of the compiler from its output.
 [[ $PWD/ == */CMakeFiles/* || " $* " =~ conftest|CMake[A-Za-z]*Compiler|cmTC_ ]] && is_probe=yes
 
-# Asks GCC and Clang which loops they vectorise, unless the build asks for such reports itself.
-asking=()
-if [[ $HEATLINE_REMARKS && ! $is_probe && ${#sources[@]} != 0 && ! " $* " =~ \ -f(opt-info|save-optimization|optimization-record) ]]; then
-    read -r remarks _ < <(cksum <<<"$PWD ${sources[*]} $output")
-    remarks=$shims/../remarks/$remarks
-    # A compiler is asked once a build what it is. The environment chooses the one behind a wrapper.
-    key="$real $PATH $PE_ENV" known=$shims/../remarks/$name.kind
-    for variable in "${!OMPI_@}" "${!MPICH_@}" "${!I_MPI_@}"; do key+=" $variable=${!variable}"; done
-    if ! { IFS=' ' read -r -d '' kind known_key <"$known"; } 2>/dev/null || [[ $known_key != "$key." ]]; then
-        case $("$real" --version 2>&1) in
-        *nvcc* | *HIP* | *'clang version '[0-8].*) kind=other ;;
-        *'Free Software Foundation'*) kind=gcc ;;
-        *'clang version '*) kind=clang ;;
-        *) kind=other ;;
-        esac
-        { printf '%s %s.\0' $kind "$key" >"$known"; } 2>/dev/null
-    fi
-    case $kind in
-    gcc) asking=("-fopt-info-vec-optimized-missed=$remarks") ;;
-    clang)
-        asking=(-fsave-optimization-record -foptimization-record-passes=loop-vectorize)
-        # Each source would overwrite the one file.
-        ((${#sources[@]} > 1)) || asking+=("-foptimization-record-file=$remarks")
-        ;;
-    esac
-    # GCC takes an = for the end of its options.
-    [[ $remarks != *=* ]] || asking=()
-fi
-
+hl_ask_for_remarks "$@"
 hl_compile "${kept[@]}" "${asking[@]}" "${flags[@]}"
 status=$?
-if ((${#asking[@]})); then
-    records=("$remarks")
-    ((${#asking[@]} != 2)) || for source in "${sources[@]##*/}"; do records+=(./{,*-}"${source%.*}.opt.yaml"); done
-    {
-        echo "# $PWD"
-        if ((${#asking[@]} > 1)); then
-            cat "${records[@]}"
-        else
-            grep -aE -A1 "(couldn't vectorize loop|loop vectorized)" "$remarks" | grep -av '^/usr/'
-        fi
-    } >"$remarks.txt" 2>/dev/null
-    rm -f "${records[@]}"
-fi
+((${#asking[@]} == 0)) || hl_keep_remarks
 ((${#sources[@]})) || sources=('')
 for source in "${sources[@]}"; do
     printf '%s\37%s\37%s\37%s\37%s\0' $status "$PWD" "$source" "$output" "$level" >>"$shims/../compiles.log"

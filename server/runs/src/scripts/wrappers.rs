@@ -24,9 +24,10 @@ const RANK_VARIABLES: [&str; 14] = [
 
 pub(super) fn shim_script(plan: &Plan) -> String {
     format!(
-        "#!/bin/bash\nflags=({})\nhl_compile() {{\n{}\n}}\n{}",
+        "#!/bin/bash\nflags=({})\nhl_compile() {{\n{}\n}}\n{}{}",
         words(plan.flags()),
         plan.recipe().compile(&plan.launch),
+        include_str!("remarks.sh"),
         include_str!("shim.sh")
     )
 }
