@@ -108,6 +108,18 @@ impl Lane {
         self.times.partition_point(|step| *step <= time)
     }
 
+    /// The same, at a cost that goes by how far off a guess is, and not by the lane's length.
+    pub(crate) fn steps_until_near(&self, time: f64, guess: usize) -> usize {
+        let (mut low, mut high, mut reach) = (guess.min(self.len()), guess.min(self.len()), 4);
+        while low > 0 && self.times[low - 1] > time {
+            (high, low, reach) = (low, low.saturating_sub(reach), 2 * reach);
+        }
+        while high < self.len() && self.times[high] <= time {
+            (low, high, reach) = (high, self.len().min(high + reach), 2 * reach);
+        }
+        low + self.times[low..high].partition_point(|step| *step <= time)
+    }
+
     /// The time in each spot between two moments, and the calls that begin between them.
     fn values(
         &self,
@@ -290,5 +302,19 @@ impl Recorder {
             self.lane.step(time, None, false);
         }
         (self.lane, !self.stack.is_empty())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_guess_changes_the_number_of_steps() {
+        let mut lane = super::Lane::default();
+        let times: Vec<f64> = (0..60).map(|step| f64::from(step * step / 50)).collect();
+        times.iter().for_each(|time| lane.step(*time, None, false));
+        for time in (-2..150).map(|half| f64::from(half) / 2.0) {
+            let expected = times.iter().filter(|step| **step <= time).count();
+            assert!((0..70).all(|guess| lane.steps_until_near(time, guess) == expected), "{time}");
+        }
     }
 }

@@ -34,14 +34,17 @@ impl Contexts<'_> {
     /// Every step where there are few. Else what runs in the middle of each pixel, which is the
     /// more likely to be a function the longer that runs there; the flag then is false.
     pub fn steps(&mut self, lane: &Lane, (start, end): (f64, f64), pixels: usize) -> (Steps, bool) {
-        let is_exact = lane.steps_until(end) - lane.steps_until(start) <= 2 * pixels;
-        if is_exact {
+        let (mut before, last) = (lane.steps_until(start), lane.steps_until(end));
+        if last - before <= 2 * pixels {
             return (self.every_step(lane, (start, end)), true);
         }
         let width = (end - start) / pixels as f64;
+        let mut stride = (last - before) / (2 * pixels);
         let pixel = |pixel: usize| {
             let left = start + width * pixel as f64;
-            let step = lane.steps_until(left + width / 2.0).checked_sub(1);
+            let steps = lane.steps_until_near(left + width / 2.0, before + stride);
+            (stride, before) = (steps.saturating_sub(before), steps);
+            let step = steps.checked_sub(1);
             (left, step.and_then(|step| lane.spot(step)).map(|spot| self.of_spot(spot)))
         };
         let mut steps: Steps = (0..pixels).map(pixel).collect();

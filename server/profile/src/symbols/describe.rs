@@ -20,7 +20,13 @@ impl Described {
     ) -> Result<Self, Error> {
         let sections = binary.debug_sections()?;
         let mut resolver = Resolver::new(binary, &sections)?;
-        let levels = addresses.into_iter().map(|address| resolver.levels(address)).collect();
+        // In order, each address finds the tables of the one before in the processor's cache.
+        let mut addresses: Vec<(u64, usize)> = addresses.into_iter().zip(0..).collect();
+        addresses.sort_unstable();
+        let mut levels = vec![Levels::new(); addresses.len()];
+        for (address, index) in addresses {
+            levels[index] = resolver.levels(address);
+        }
         Ok(Self { names: resolver.finish(), levels })
     }
 

@@ -28,8 +28,9 @@ pub(super) enum Frame {
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Chain {
-    /// Innermost first. Never empty.
-    pub frames: Vec<Frame>,
+    pub innermost: Frame,
+    /// An index into [`Samples::callers`]. Far fewer chains differ in those.
+    pub callers: u32,
     /// Unwinding stopped before the thread's first function.
     pub is_broken: bool,
 }
@@ -44,6 +45,8 @@ pub(super) struct Key {
 #[derive(Default)]
 pub(super) struct Samples {
     pub chains: Interner<Chain>,
+    /// Innermost first.
+    pub callers: Interner<Vec<Frame>>,
     /// The number of samples, and the sum of their periods.
     pub sums: FxHashMap<Key, (u64, u64)>,
     /// By event and thread: each sample's time, chain and period.
@@ -103,14 +106,17 @@ pub(super) fn read(file: &[u8], recording: &Recording, files: &[u32], code: &Cod
         let sample = recording.events.sample(record)?;
         let view = recording.spaces.view(sample.pid, sample.time);
         walker.walk(&sample, view);
-        let chain = known.get(&walker.trace).copied().unwrap_or_else(|| {
+        let innermost = walker.take_innermost(view);
+        let callers = known.get(&walker.trace).copied().unwrap_or_else(|| {
             if known.len() == MOST_TRACES {
                 known.clear();
             }
-            let chain = samples.chains.intern(walker.chain(view));
-            known.insert(walker.trace.clone(), chain);
-            chain
+            let callers = samples.callers.intern(walker.callers(view));
+            known.insert(walker.trace.clone(), callers);
+            callers
         });
+        let chain =
+            samples.chains.intern(Chain { innermost, callers, is_broken: walker.trace.is_broken });
         let key = Key { event: sample.event, thread: (sample.pid, sample.tid), chain };
         let sum = samples.sums.entry(key).or_default();
         *sum = (sum.0 + 1, sum.1.saturating_add(sample.period));
@@ -177,18 +183,27 @@ impl Walker<'_> {
         None
     }
 
-    /// It ends at the first address that is not code: whatever follows that is noise.
-    fn chain(&self, view: Option<View>) -> Chain {
-        let Trace { is_in_kernel, is_broken, .. } = self.trace;
-        let mut frames = Vec::from_iter(is_in_kernel.then_some(Frame::Kernel));
-        for (depth, address) in self.trace.addresses.iter().enumerate() {
-            let is_call = depth > 0;
-            match self.locate(view, address.wrapping_sub(is_call.into())) {
-                Some((file, offset)) => frames.push(Frame::Code { file, offset, is_call }),
-                None if frames.is_empty() => frames.push(Frame::Unknown),
-                None => break,
-            }
+    /// Leaves in the trace only what tells its callers apart.
+    fn take_innermost(&mut self, view: Option<View>) -> Frame {
+        if self.trace.is_in_kernel {
+            return Frame::Kernel;
         }
-        Chain { frames, is_broken }
+        let address = std::mem::take(&mut self.trace.addresses[0]);
+        self.locate(view, address).map_or(Frame::Unknown, |(file, offset)| Frame::Code {
+            file,
+            offset,
+            is_call: false,
+        })
+    }
+
+    /// They end at the first address that is not code: whatever follows that is noise.
+    fn callers(&self, view: Option<View>) -> Vec<Frame> {
+        let frame = |(depth, address): (usize, &u64)| {
+            let is_call = depth > 0;
+            let (file, offset) = self.locate(view, address.wrapping_sub(is_call.into()))?;
+            Some(Frame::Code { file, offset, is_call })
+        };
+        let addresses = self.trace.addresses.iter().enumerate();
+        addresses.skip((!self.trace.is_in_kernel).into()).map_while(frame).collect()
     }
 }

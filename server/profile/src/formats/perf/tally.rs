@@ -42,8 +42,11 @@ impl Tally {
         let mut push = |frames: &[Frame]| {
             frames.iter().rfold(None, |outer, frame| Some(self.stacks.push(outer, *frame)))
         };
-        let chains: Vec<u32> =
-            samples.chains.items.iter().map(|chain| push(&chain.frames).unwrap_or(0)).collect();
+        let callers: Vec<_> = samples.callers.items.iter().map(|frames| push(frames)).collect();
+        let chains = samples.chains.items.iter();
+        let chains: Vec<u32> = chains
+            .map(|chain| self.stacks.push(callers[chain.callers as usize], chain.innermost))
+            .collect();
         let mut sums: Vec<_> = samples.sums.into_iter().collect();
         sums.sort_unstable();
         let threads =
@@ -53,9 +56,10 @@ impl Tally {
             let chain = &samples.chains.items[key.chain as usize];
             self.samples += count;
             self.broken.extend(chain.is_broken.then_some((chains[key.chain as usize], *count)));
-            if let Some(Frame::Code { file, .. }) =
-                chain.frames.iter().find(|frame| **frame != Frame::Kernel)
-            {
+            let mut frames = [&chain.innermost]
+                .into_iter()
+                .chain(&samples.callers.items[chain.callers as usize]);
+            if let Some(Frame::Code { file, .. }) = frames.find(|frame| **frame != Frame::Kernel) {
                 self.inside[*file as usize] += count;
             }
         }

@@ -189,11 +189,12 @@ impl Trial {
         // Files are read side by side, so the order of names is taken from the threads.
         let mut seen = vec![false; self.names.all.len()];
         let threads = self.metrics.iter().flat_map(|(_, threads)| threads);
-        let paths: Vec<names::Path> = (threads.flat_map(|thread| &thread.rows.names))
-            .filter(|name| !std::mem::replace(&mut seen[**name as usize], true))
-            .take(self.names.all.len())
-            .map(|name| names::Path::parse(*name, &self.names.all[*name as usize]))
-            .collect();
+        let paths: Vec<names::Path> = (threads
+            .flat_map(|thread| thread.rows.iter().map(|row| row.name)))
+        .filter(|name| !std::mem::replace(&mut seen[*name as usize], true))
+        .take(self.names.all.len())
+        .map(|name| names::Path::parse(name, &self.names.all[name as usize]))
+        .collect();
 
         let timers = timers::Timers::new(&paths, seen.len(), &mut frames);
         let samples = samples::Samples::new(&paths, seen.len(), &mut frames);

@@ -67,9 +67,7 @@ impl Data<'_> {
                     (data.number()?, data.number()?, data.number()?, data.bytes::<8>()?);
                 Ok(Event { name, rank, thread, count, min, mean, max })
             })?);
-            for (metric, rows) in
-                metrics.iter().zip(rows).filter(|(_, rows)| !rows.names.is_empty())
-            {
+            for (metric, rows) in metrics.iter().zip(rows).filter(|(_, rows)| rows.count > 0) {
                 trial.metrics[*metric].1.push(Thread { rank, thread, rows });
             }
         }

@@ -82,7 +82,7 @@ impl Worker<'_> {
         let after = after.map(<[u8]>::trim_ascii_end);
         let mut lines =
             std::iter::from_fn(|| take_line(&mut rest).map(<[u8]>::trim_ascii_end)).peekable();
-        let found = self.rows.names.len();
+        let found = self.rows.count;
         match (after.is_some_and(|line| line.ends_with(b" aggregates")), lines.peek()) {
             (true, _) if found == count => {}
             (true, _) => return Err(format!("it has {found} timers but announces {count}")),

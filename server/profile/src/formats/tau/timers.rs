@@ -3,9 +3,9 @@
 use rayon::prelude::*;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::Thread;
 use super::frames::Frames;
 use super::names::{Element, Path, Tag};
+use super::{Row, Thread};
 use crate::model::{FunctionId, NodeId, Spot, Values};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -150,9 +150,12 @@ impl Timers {
 
     /// Each thread's rows are freed as its values are made.
     pub(super) fn values(&self, threads: Vec<Thread>, scale: f64) -> Vec<Values> {
-        let room = || (Values::default(), vec![Given::default(); self.functions]);
-        let convert = |(values, given): &mut (Values, Vec<Given>), thread: Thread| {
-            self.fill(values, given, &thread, scale);
+        let room = || (Values::default(), vec![Given::default(); self.functions], Vec::new());
+        let convert = |(values, given, rows): &mut (Values, Vec<Given>, Vec<Row>),
+                       thread: Thread| {
+            rows.clear();
+            rows.extend(thread.rows.iter());
+            self.fill(values, given, rows, scale);
             let Values { costs, counts, counts_without_caller, call_costs, totals, .. } = values;
             Values {
                 rank: thread.rank,
@@ -168,8 +171,8 @@ impl Timers {
     }
 
     /// `given` is indexed by function, and is all zero before and after.
-    fn fill(&self, values: &mut Values, given: &mut [Given], thread: &Thread, scale: f64) {
-        let rows = thread.rows.iter().filter_map(|row| Some((row, self.uses[row.name as usize]?)));
+    fn fill(&self, values: &mut Values, given: &mut [Given], rows: &[Row], scale: f64) {
+        let rows = rows.iter().filter_map(|row| Some((row, self.uses[row.name as usize]?)));
         for (row, usage) in rows.clone() {
             let Use::Part { function, call, spot, is_phase } = usage else { continue };
             let given = &mut given[function as usize];
@@ -184,7 +187,7 @@ impl Timers {
                 }
             }
         }
-        for (row, usage) in rows {
+        for (row, usage) in rows.clone() {
             let Use::Flat { function, node, spot } = usage else { continue };
             let (time, calls) = std::mem::take(&mut given[function as usize]);
             if (row.exclusive - time).abs() > 1e-9 * row.exclusive.abs() {
@@ -197,8 +200,8 @@ impl Timers {
                 values.totals.push((function, scale * row.inclusive));
             }
         }
-        for name in &thread.rows.names {
-            if let Some(Use::Part { function, .. }) = self.uses[*name as usize] {
+        for (_, usage) in rows {
+            if let Use::Part { function, .. } = usage {
                 given[function as usize] = Given::default();
             }
         }
