@@ -30,6 +30,10 @@ impl Table {
         }
     }
 
+    pub(super) fn reserve(&mut self, rows: usize) {
+        self.cells.reserve(rows * self.columns.len());
+    }
+
     pub(super) fn push(&mut self, cells: impl IntoIterator<Item = String>) {
         for cell in cells {
             self.text += &cell;
@@ -64,7 +68,9 @@ impl Table {
 
     fn lines(&self, widths: &[usize], screen: Option<usize>) -> String {
         let spaces = " ".repeat(widths.iter().copied().max().unwrap_or(0));
-        let (mut text, mut line, mut start) = (String::new(), String::new(), 0);
+        let widest_line: usize = widths.iter().map(|width| width + GAP.len()).sum();
+        let mut text = String::with_capacity(widest_line * self.cells.len() / widths.len());
+        let (mut line, mut start) = (String::new(), 0);
         for row in self.cells.chunks(widths.len()) {
             line.clear();
             for ((&(end, width), &widest), (_, alignment)) in

@@ -8,7 +8,6 @@ use heatline_protocol::make;
 use heatline_protocol::report::{
     CallSite, Combine, Heat, Metric, Precision, Remark, Report, Row, Summary, TimeRange, View,
 };
-use rayon::prelude::*;
 
 use super::changes::Comparison;
 use super::ranks::{split, spread_over};
@@ -147,20 +146,13 @@ impl Showing {
 
     /// Some rows of a flat view, and how many there are.
     pub fn page(&self, view: View, offset: usize, limit: usize) -> (Vec<Row>, usize) {
-        fn page<T: Sync>(
+        fn page<T>(
             all: &[T],
             offset: usize,
             limit: usize,
-            row: impl Fn(&T) -> Row + Sync + Send,
+            row: impl Fn(&T) -> Row,
         ) -> (Vec<Row>, usize) {
-            /// An editor's page must not wait for threads that are reading another profile.
-            const MOST_IN_TURN: usize = 5000;
-            let rest = all.get(offset..).unwrap_or_default();
-            let rows = match &rest[..limit.min(rest.len())] {
-                many if many.len() > MOST_IN_TURN => many.par_iter().map(row).collect(),
-                few => few.iter().map(row).collect(),
-            };
-            (rows, all.len())
+            (all.iter().skip(offset).take(limit).map(row).collect(), all.len())
         }
         match view {
             View::Functions => {

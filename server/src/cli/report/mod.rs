@@ -1,14 +1,14 @@
 //! The views as tables.
 
 pub(super) mod changes;
+mod lines;
 mod ranks;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use console::style;
-use heatline_protocol::report::{Precision, Report, Row, Spread, Summary, View};
+use heatline_protocol::report::{Report, Row, Spread, Summary, View};
 use heatline_runs::{Result, Showing, one_line};
-use rayon::prelude::*;
 
 use super::Context;
 use super::table::{Table, heat, heat_bar, shorten};
@@ -18,28 +18,32 @@ const BAR: usize = 10;
 
 impl Context<'_> {
     pub(super) fn report(&self, showing: &Showing, view: View, top: usize) -> Result<()> {
-        let report = showing.report(view, top);
+        // The table of lines fetches its own rows.
+        let report = showing.report(view, if view == View::Lines && !self.json { 1 } else { top });
         report.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
         self.print(&report, || {
-            let table = || match view {
-                View::Functions => functions(&report).render(),
-                View::TopDown | View::BottomUp => tree(&report).render(),
-                View::Ranks | View::Threads => ranks::members(&report).render(),
-                View::LineChanges | View::FunctionChanges => changes::table(&report).render(),
-                View::Events => ranks::events(&report).render(),
-                _ => lines(&report, showing),
+            let (table, remarked) = match view {
+                _ if report.rows.is_empty() => Default::default(),
+                View::Functions => (functions(&report).render(), Vec::new()),
+                View::TopDown | View::BottomUp => (tree(&report).render(), Vec::new()),
+                View::Ranks | View::Threads => (ranks::members(&report).render(), Vec::new()),
+                View::LineChanges | View::FunctionChanges => {
+                    (changes::table(&report).render(), Vec::new())
+                }
+                View::Events => (ranks::events(&report).render(), Vec::new()),
+                _ => lines::table(showing, top),
             };
             let body = match view {
-                _ if !report.rows.is_empty() => table(),
-                View::LineChanges | View::FunctionChanges => "Nothing has changed.\n".to_owned(),
-                _ => "Nothing was measured.\n".to_owned(),
+                _ if !report.rows.is_empty() => &table,
+                View::LineChanges | View::FunctionChanges => "Nothing has changed.\n",
+                _ => "Nothing was measured.\n",
             };
             format!(
                 "{}\n{}{}\n{body}{}{}",
                 heading(&report.summary),
                 changes::of_total(&report.summary),
                 ranks::split(&report.summary),
-                loops(report.rows.iter()),
+                loops(report.rows.iter().chain(&remarked)),
                 closing(&report.summary)
             )
         })
@@ -143,72 +147,6 @@ fn calls(row: &Row) -> String {
     let recursive =
         row.recursive_calls.map(|calls| format!("+{}", figures::count(calls))).unwrap_or_default();
     row.calls.map(figures::count).unwrap_or_default() + &recursive
-}
-
-fn lines(Report { summary, rows, .. }: &Report, showing: &Showing) -> String {
-    const ROWS_AT_ONCE: usize = 2048;
-    // Lines that only call others show in the trees.
-    let shown: Vec<&Row> = rows.iter().filter(|row| row.own > 0.0).collect();
-    let exact = shown.iter().filter(|row| row.precision == Some(Precision::Line));
-    let files: HashSet<&str> = exact.filter_map(|row| row.file.as_deref()).collect();
-    let text = |file| (file, showing.loaded.source(file).unwrap_or_default());
-    let texts: Vec<(&str, String)> = files.into_par_iter().map(text).collect();
-    let sources = texts.par_iter().map(|(file, text)| (*file, text.lines().collect())).collect();
-    let spread_heading = spread_heading(rows);
-    let part = |rows| some_lines(rows, &sources, spread_heading, summary);
-    match shown.is_empty() {
-        true => part(&[]).render(),
-        false => Table::render_parts(&shown.par_chunks(ROWS_AT_ONCE).map(part).collect::<Vec<_>>()),
-    }
-}
-
-fn some_lines(
-    rows: &[&Row],
-    sources: &HashMap<&str, Vec<&str>>,
-    spread_heading: &'static str,
-    summary: &Summary,
-) -> Table {
-    let mut table = Table::new(&[
-        ">share",
-        "",
-        ">own",
-        "change",
-        ">self",
-        ">total",
-        spread_heading,
-        "",
-        "line",
-        "function",
-        "source",
-    ]);
-    for row in rows {
-        let source = match row
-            .file
-            .as_deref()
-            .zip(row.line)
-            .filter(|_| row.precision == Some(Precision::Line))
-        {
-            Some((file, line)) => {
-                one_line(sources[file].get(line as usize - 1).map_or("", |text| text.trim()))
-            }
-            None => {
-                style(format!("({})", figures::extent(row).unwrap_or_default())).dim().to_string()
-            }
-        };
-        let [range, histogram] = spread(row, summary);
-        let rest = [
-            changes::cell(row.change.as_ref(), summary),
-            unless_equal(row.self_cost, row.own, summary),
-            unless_equal(row.total, row.own, summary),
-            range,
-            histogram,
-            place(row.file.as_deref(), row.line),
-            shorten(&one_line(&row.name), 36),
-            source,
-        ];
-        table.push(lead(row.own, summary).into_iter().chain(rest));
-    }
-    table
 }
 
 fn functions(Report { summary, rows, .. }: &Report) -> Table {

@@ -1,0 +1,110 @@
+//! The table of lines. All of a large program's may be wanted, so its pages are made side by side.
+
+use std::collections::HashMap;
+use std::ops::Range;
+use std::sync::Arc;
+
+use console::style;
+use dashmap::DashMap;
+use heatline_protocol::report::{Precision, Row, View};
+use heatline_runs::{Showing, one_line};
+use rayon::prelude::*;
+
+use super::{changes, lead, place, spread, spread_heading, unless_equal};
+use crate::cli::table::{Table, shorten};
+use crate::figures;
+
+const PAGE: usize = 1024;
+
+/// A file's lines without their indentation.
+struct Source {
+    text: String,
+    lines: Vec<Range<usize>>,
+}
+
+impl Source {
+    fn new(whole: &str) -> Self {
+        let mut text = String::with_capacity(whole.len());
+        let add = |line: &str| {
+            let start = text.len();
+            text += line.trim();
+            start..text.len()
+        };
+        Self { lines: whole.lines().map(add).collect(), text }
+    }
+
+    fn line(&self, number: u32) -> &str {
+        self.lines.get(number as usize - 1).map_or("", |line| &self.text[line.clone()])
+    }
+}
+
+/// With the rows of which the compiler has something to say. A `top` of 0 means all.
+pub(super) fn table(showing: &Showing, top: usize) -> (String, Vec<Row>) {
+    let (first, count) = showing.page(View::Lines, 0, if top == 0 { PAGE } else { top.min(PAGE) });
+    let count = if top == 0 { count } else { count.min(top) };
+    let (spread_heading, sources) = (spread_heading(&first), DashMap::new());
+    let page = |page: usize| {
+        let mut rows = showing.page(View::Lines, page * PAGE, PAGE.min(count - page * PAGE)).0;
+        let table = of_rows(&rows, showing, spread_heading, &sources);
+        (table, rows.extract_if(.., |row| row.remark.is_some()).collect::<Vec<_>>())
+    };
+    let (parts, remarked): (Vec<_>, Vec<_>) =
+        (0..count.div_ceil(PAGE)).into_par_iter().map(page).unzip();
+    (Table::render_parts(&parts), remarked.concat())
+}
+
+fn of_rows(
+    rows: &[Row],
+    showing: &Showing,
+    spread_heading: &'static str,
+    sources: &DashMap<String, Arc<Source>>,
+) -> Table {
+    let mut table = Table::new(&[
+        ">share",
+        "",
+        ">own",
+        "change",
+        ">self",
+        ">total",
+        spread_heading,
+        "",
+        "line",
+        "function",
+        "source",
+    ]);
+    table.reserve(rows.len());
+    let (summary, mut at_hand) = (showing.summary(), HashMap::new());
+    let source_of = |file: &str| {
+        let read = || Arc::new(Source::new(&showing.loaded.source(file).unwrap_or_default()));
+        sources.entry(file.to_owned()).or_insert_with(read).clone()
+    };
+    // Lines that only call others show in the trees.
+    for row in rows.iter().filter(|row| row.own > 0.0) {
+        let source = match row
+            .file
+            .as_deref()
+            .zip(row.line)
+            .filter(|_| row.precision == Some(Precision::Line))
+        {
+            Some((file, line)) => {
+                one_line(at_hand.entry(file).or_insert_with(|| source_of(file)).line(line))
+            }
+            None => {
+                style(format!("({})", figures::extent(row).unwrap_or_default())).dim().to_string()
+            }
+        };
+        let [range, histogram] = spread(row, summary);
+        let rest = [
+            changes::cell(row.change.as_ref(), summary),
+            unless_equal(row.self_cost, row.own, summary),
+            unless_equal(row.total, row.own, summary),
+            range,
+            histogram,
+            place(row.file.as_deref(), row.line),
+            shorten(&one_line(&row.name), 36),
+            source,
+        ];
+        table.push(lead(row.own, summary).into_iter().chain(rest));
+    }
+    table
+}
