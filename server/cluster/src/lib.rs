@@ -9,6 +9,7 @@ mod pipe;
 mod quote;
 pub mod schedulers;
 mod shell;
+mod sparse;
 pub mod ssh;
 pub mod sync;
 mod task;

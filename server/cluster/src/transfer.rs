@@ -11,7 +11,7 @@ use flate2::bufread::GzDecoder;
 use flate2::write::GzEncoder;
 
 use crate::shell::{Mode, Pending, Reply, Shell, lock};
-use crate::{Error, RemotePath, quote};
+use crate::{Error, RemotePath, quote, sparse};
 
 /// Two chunks of this size keep a slow link nearly full, and delay a command by a fraction of a second.
 const CHUNK: usize = 256 << 10;
@@ -273,7 +273,7 @@ fn broken(what: &str) -> impl Fn(io::Error) -> Error + Copy {
 }
 
 fn extract(plain: impl Read, into: &Path, what: &str) -> Result<(), Error> {
-    let (mut archive, broken) = (tar::Archive::new(plain), broken(what));
+    let (mut archive, mut buffer, broken) = (tar::Archive::new(plain), Vec::new(), broken(what));
     for entry in archive.entries().map_err(broken)? {
         let mut entry = entry.map_err(broken)?;
         let name = entry.path().map_err(broken)?.into_owned();
@@ -289,12 +289,7 @@ fn extract(plain: impl Read, into: &Path, what: &str) -> Result<(), Error> {
             std::fs::create_dir_all(folder).map_err(Error::local("create", folder))?;
         }
         if kind.is_file() {
-            let mut write = || {
-                let mut file = io::BufWriter::with_capacity(CHUNK, File::create(&path)?);
-                io::copy(&mut entry, &mut file)?;
-                file.flush()
-            };
-            write().map_err(Error::local("write", &path))?;
+            sparse::write(&path, &mut entry, &mut buffer).map_err(Error::local("write", &path))?;
         }
     }
     io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop).map_err(broken)

@@ -21,10 +21,15 @@ impl Recipe for Gprof {
         &[("save-gmon.c", include_str!("save-gmon.c"))]
     }
 
-    fn after_build(&self, _: &Launch) -> String {
+    fn before_build(&self, _: &Launch) -> String {
         "# This library saves gmon.out when the time limit or a cancel ends the program.\n\
          hl_cc=$(type -P gcc || type -P cc)\n\
-         \"$hl_cc\" -shared -fPIC -O1 save-gmon.c -o lib/libheatline-gmon.so -ldl -pthread &>save-gmon.log ||\n    \
+         (cd \"$hl_run\" && \"$hl_cc\" -shared -fPIC -O1 save-gmon.c -o lib/libheatline-gmon.so -ldl -pthread &>save-gmon.log) &\n\
+         hl_saver=$!".to_owned()
+    }
+
+    fn after_build(&self, _: &Launch) -> String {
+        "wait $hl_saver ||\n    \
          echo 'there is no working gcc or cc, so a job that is stopped early will leave no profile' >>check/warnings".to_owned()
     }
 
