@@ -60,6 +60,10 @@ def tau(bench: Bench, ranks: int) -> Path:
     return made(bench, f"tau-{ranks}", f"gen-big-tau ranks --ranks {ranks} >seconds")
 
 
+def noisy_tau(bench: Bench, ranks: int) -> Path:
+    return made(bench, f"noisy-tau-{ranks}", f"gen-big-tau ranks --ranks {ranks} --functions 50 --noisy >seconds")
+
+
 def cube(bench: Bench, ranks: int) -> Path:
     return made(bench, f"cube-{ranks}", f"gen-big-cube profile.cubex --ranks {ranks} >seconds.json")
 
