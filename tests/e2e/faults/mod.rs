@@ -201,6 +201,8 @@ fn a_cancel_during_the_download_of_a_profile_keeps_it() {
     let gzip = "#!/bin/bash\n[[ $PWD == */profile ]] || exec /usr/bin/gzip \"$@\"
         touch ~/begun; until [[ -e ~/go ]]; do sleep 0.1; done; sleep 0.3; cat - <(head -c 2M /dev/urandom) | /usr/bin/gzip\n";
     project.write("../home/bin/gzip", gzip);
+    // Where zstd works, it packs in gzip's place.
+    project.write("../home/bin/zstd", "#!/bin/sh\nexit 1\n");
     project.write("../home/.bash_profile", "chmod +x ~/bin/*; PATH=~/bin:$PATH\n");
     crate::ssh::configure(cluster, &project, &node, "", "");
     let client = project.start(&["run"]);
