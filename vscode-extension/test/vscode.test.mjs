@@ -429,6 +429,8 @@ describe("VS Code against the test cluster", { skip }, () => {
 
     await editor.command("heatline: Export");
     await editor.choose("folded");
+    // The dialog overwrites what was typed once it has listed the folder.
+    await page.locator(".quick-input-list .monaco-list-row", { hasText: "Makefile" }).waitFor();
     await editor.answer("Export the profile", at("gravity/stacks.txt"));
     await editor.toast("stacks.txt").waitFor();
     assert.match(read("gravity/stacks.txt"), /^main;attract \d+$/m);
