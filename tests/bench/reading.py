@@ -81,6 +81,13 @@ def check_tau(bench: Bench, folder: Path, ranks: int) -> Any:
     return ours["rows"]
 
 
+def pprof_seconds(time: str) -> float:
+    """Milliseconds with commas or, from a minute up, [hours:]minutes:seconds."""
+    if ":" not in time:
+        return float(time.replace(",", "")) / 1e3
+    return sum(float(part) * 60.0**place for place, part in enumerate(reversed(time.split(":"))))
+
+
 def tau(bench: Bench) -> None:
     folder = inputs.tau(bench, 4096)
     title("TAU, 4,096 ranks, 1.4 GB")
@@ -92,10 +99,9 @@ def tau(bench: Bench) -> None:
     need("pprof")
     peer = once("pprof -s", folder / "ranks")
     show("pprof -s", peer)
-    # It prints milliseconds, with commas, and the mean after the total.
-    flat = re.findall(r"^ *[\d.]+ +([\d,]+) .* \d+ (f\d+) \[[^=]*$", peer.output.split("(mean)")[0], re.M)
-    seconds = {name: int(milliseconds.replace(",", "")) / 1e3 for milliseconds, name in flat}
-    agree_by_name("the time", by_function(rows), seconds, 1e-3)
+    # It prints the mean after the total.
+    flat = re.findall(r"^ *[\d.]+ +([\d,:.]+) .* \d+ (f\d+) *$", peer.output.split("(mean)")[0], re.M)
+    agree_by_name("the time", by_function(rows), {name: pprof_seconds(time) for time, name in flat}, 1e-3)
     speedup(peer, ours, 1)
 
 

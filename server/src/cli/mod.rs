@@ -106,14 +106,18 @@ fn execute(arguments: Arguments) -> Result<ExitCode> {
 
 impl Context<'_> {
     /// Prints a result as JSON or as text, whichever was asked for.
-    fn print(&self, result: &impl serde::Serialize, text: impl FnOnce() -> String) -> Result<()> {
+    fn print<T: std::fmt::Display>(
+        &self,
+        result: &impl serde::Serialize,
+        text: impl FnOnce() -> T,
+    ) -> Result<()> {
         self.terminal.clear();
         let mut stdout = std::io::BufWriter::new(std::io::stdout().lock());
         let written = match self.json {
             true => serde_json::to_writer_pretty(&mut stdout, result)
                 .map_err(Into::into)
                 .and_then(|()| writeln!(stdout)),
-            false => stdout.write_all(text().as_bytes()),
+            false => write!(stdout, "{}", text()),
         };
         match written.and_then(|()| stdout.flush()) {
             Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {

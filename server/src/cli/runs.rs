@@ -174,7 +174,7 @@ impl Context<'_> {
             [section("build", &logs.build), section("job", &logs.job)]
                 .into_iter()
                 .flatten()
-                .collect()
+                .collect::<String>()
         })
     }
 
@@ -194,7 +194,9 @@ impl Context<'_> {
         ids.dedup();
         let removed: Vec<Run> =
             ids.iter().map(|id| self.session.remove(id, here_only)).collect::<Result<_>>()?;
-        self.print(&removed, || ids.iter().map(|id| format!("Removed run {id}.\n")).collect())
+        self.print(&removed, || {
+            ids.iter().map(|id| format!("Removed run {id}.\n")).collect::<String>()
+        })
     }
 
     pub(super) fn import(&self, paths: &[String], exe: Option<&str>) -> Result<()> {

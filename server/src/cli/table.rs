@@ -1,5 +1,7 @@
 //! Aligned tables. `console` leaves colour out unless standard output is a terminal.
 
+use std::fmt;
+
 use console::{Alignment, Style, Term, measure_text_width, style, truncate_str};
 use rayon::prelude::*;
 
@@ -11,8 +13,17 @@ pub(super) struct Table {
     columns: Vec<(&'static str, Alignment)>,
     /// The cells of all rows, one after another, since there may be a million.
     text: String,
-    /// Where each cell ends in the text, and how wide it is on the screen.
-    cells: Vec<(usize, usize)>,
+    /// Each cell's length in the text, and its width on the screen.
+    cells: Vec<(u32, u32)>,
+}
+
+/// A long text in pieces, which are printed without being joined.
+pub(super) struct Pieces(pub Vec<String>);
+
+impl fmt::Display for Pieces {
+    fn fmt(&self, to: &mut fmt::Formatter) -> fmt::Result {
+        self.0.iter().try_for_each(|piece| to.write_str(piece))
+    }
 }
 
 impl Table {
@@ -37,22 +48,25 @@ impl Table {
     pub(super) fn push(&mut self, cells: impl IntoIterator<Item = String>) {
         for cell in cells {
             self.text += &cell;
-            self.cells.push((self.text.len(), width(&cell)));
+            self.cells.push((cell.len() as u32, width(&cell) as u32));
         }
         debug_assert_eq!(self.cells.len() % self.columns.len(), 0);
     }
 
-    pub(super) fn render(&self) -> String {
-        Self::render_parts(std::slice::from_ref(self))
+    pub(super) fn render(self) -> String {
+        Self::render_parts(vec![self]).concat()
     }
 
     /// Tables with the same columns, as one. Columns that are empty in every row are left out. On a
     /// terminal, lines are cut to its width.
-    pub(super) fn render_parts(parts: &[Self]) -> String {
-        let Some(Self { columns, .. }) = parts.first() else { return String::new() };
+    pub(super) fn render_parts(parts: Vec<Self>) -> Vec<String> {
+        let Some(Self { columns, .. }) = parts.first() else { return Vec::new() };
         let mut widths = vec![0; columns.len()];
         for row in parts.iter().flat_map(|part| part.cells.chunks(columns.len())) {
-            widths.iter_mut().zip(row).for_each(|(widest, cell)| *widest = cell.1.max(*widest));
+            widths
+                .iter_mut()
+                .zip(row)
+                .for_each(|(widest, cell)| *widest = (cell.1 as usize).max(*widest));
         }
         for (widest, column) in widths.iter_mut().zip(columns).filter(|(widest, _)| **widest > 0) {
             *widest = width(column.0).max(*widest);
@@ -62,30 +76,34 @@ impl Table {
         headings.push(columns.iter().map(|column| style(column.0).dim().to_string()));
         let screen = Term::stdout().size_checked().map(|(_, columns)| usize::from(columns));
         let mut texts = vec![headings.lines(&widths, screen)];
-        texts.par_extend(parts.par_iter().map(|part| part.lines(&widths, screen)));
-        texts.concat()
+        texts.par_extend(parts.into_par_iter().map(|part| part.lines(&widths, screen)));
+        texts
     }
 
     fn lines(&self, widths: &[usize], screen: Option<usize>) -> String {
         let spaces = " ".repeat(widths.iter().copied().max().unwrap_or(0));
         let widest_line: usize = widths.iter().map(|width| width + GAP.len()).sum();
         let mut text = String::with_capacity(widest_line * self.cells.len() / widths.len());
-        let (mut line, mut start) = (String::new(), 0);
+        let mut rest = self.text.as_str();
         for row in self.cells.chunks(widths.len()) {
-            line.clear();
-            for ((&(end, width), &widest), (_, alignment)) in
+            let start = text.len();
+            for ((&(length, width), &widest), (_, alignment)) in
                 row.iter().zip(widths).zip(&self.columns)
             {
-                let cell = &self.text[std::mem::replace(&mut start, end)..end];
-                let padding = &spaces[..widest.saturating_sub(width)];
+                let cell;
+                (cell, rest) = rest.split_at(length as usize);
+                let padding = &spaces[..widest.saturating_sub(width as usize)];
                 match alignment {
                     _ if widest == 0 => {}
-                    Alignment::Right => line.extend([padding, cell, GAP]),
-                    _ => line.extend([cell, padding, GAP]),
+                    Alignment::Right => text.extend([padding, cell, GAP]),
+                    _ => text.extend([cell, padding, GAP]),
                 }
             }
-            let line = line.trim_ascii_end();
-            text += &screen.map_or(line.into(), |screen| truncate_str(line, screen, "…"));
+            text.truncate(start + text[start..].trim_ascii_end().len());
+            if let Some(screen) = screen {
+                let line = text.split_off(start);
+                text += &truncate_str(&line, screen, "…");
+            }
             text.push('\n');
         }
         text

@@ -1,39 +1,46 @@
 //! What readers make a profile with.
 
-use std::hash::Hash;
+use std::hash::{BuildHasher, Hash};
 
-use rustc_hash::FxHashMap;
+use hashbrown::HashTable;
+use rustc_hash::FxBuildHasher;
 
 use super::{Call, Function, FunctionId, NodeId, Profile, Series, Spot};
 
 /// Gives equal values one index.
 #[derive(Debug)]
 pub(crate) struct Interner<T> {
-    indices: FxHashMap<T, u32>,
+    /// Holds no copies of the items, and so stays in the processor's cache.
+    indices: HashTable<u32>,
+    /// One that is changed here is no longer found.
     pub items: Vec<T>,
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Self { indices: FxHashMap::default(), items: Vec::new() }
+        Self { indices: HashTable::new(), items: Vec::new() }
     }
 }
 
-impl<T: Clone + Eq + Hash> Interner<T> {
+impl<T: Eq + Hash> Interner<T> {
     pub(crate) fn reserve(&mut self, more: usize) {
-        self.indices.reserve(more);
+        self.indices.reserve(more, |index| hash(&self.items[*index as usize]));
         self.items.reserve(more);
     }
 
     pub(crate) fn intern(&mut self, item: T) -> u32 {
-        *self.indices.entry(item).or_insert_with_key(|item| {
-            self.items.push(item.clone());
+        let at = |index: &u32| &self.items[*index as usize];
+        let entry =
+            self.indices.entry(hash(&item), |index| *at(index) == item, |index| hash(at(index)));
+        let add = || {
+            self.items.push(item);
             self.items.len() as u32 - 1
-        })
+        };
+        *entry.or_insert_with(add).get()
     }
 
     pub(crate) fn find(&self, item: &T) -> Option<u32> {
-        self.indices.get(item).copied()
+        self.indices.find(hash(item), |index| self.items[*index as usize] == *item).copied()
     }
 
     /// A new index, even where an equal item has one.
@@ -41,6 +48,10 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         self.items.push(item);
         self.items.len() as u32 - 1
     }
+}
+
+fn hash(item: &impl Hash) -> u64 {
+    FxBuildHasher.hash_one(item)
 }
 
 /// What tells a node from the others of its function.

@@ -15,10 +15,10 @@ pub struct LineRow {
     /// `None` where the cost belongs to the whole function.
     pub site: Option<(FileId, u32)>,
     pub costs: Costs,
-    /// Of `own`.
-    pub spread: Option<Spread>,
+    /// Of `own`. Boxed, since a single rank has none on any of its many lines.
+    pub spread: Option<Box<Spread>>,
     /// Of `own`, without what it spends in MPI and OpenMP.
-    pub work: Option<Spread>,
+    pub work: Option<Box<Spread>>,
     /// What `own` is spent on. Where a function has several callers, the main one gets all of it.
     pub split: Split,
 }
@@ -242,8 +242,8 @@ impl Analysis {
                     Combine::Sum => Costs { self_cost, own, total: total.max(own) },
                     _ => Costs { self_cost: own, own, total: own },
                 },
-                spread: spreads.get(line as usize),
-                work: work.get(line as usize),
+                spread: spreads.get(line as usize).map(Box::new),
+                work: work.get(line as usize).map(Box::new),
                 split: splits[line as usize],
             });
         }

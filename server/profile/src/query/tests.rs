@@ -110,7 +110,7 @@ fn each_rank_is_shared_out_by_its_own_calls() {
     let analysis = sketch.analyse();
     assert_eq!((total(&analysis, "read"), total(&analysis, "solve")), (1.0, 9.0));
     assert_eq!(
-        analysis.lines()[0].spread,
+        analysis.lines()[0].spread.as_deref().copied(),
         Some(Spread {
             min: 1.0,
             mean: 5.0,
@@ -163,8 +163,9 @@ fn waiting_counts_on_the_calling_line_but_is_no_work() {
     let analysis = sketch.analyse_as(Metric::seconds("time"), Scope::default());
     assert_eq!(analysis.split(), Some([30.0, 40.0, 0.0, 10.0]));
     assert_eq!(line(&analysis, 2), [0.0, 40.0, 40.0]);
-    let work_of =
-        |line| analysis.lines().iter().find(|row| row.site == Some((OURS, line))).unwrap().work;
+    let work_of = |line| {
+        analysis.lines().iter().find(|row| row.site == Some((OURS, line))).unwrap().work.clone()
+    };
     assert_eq!(work_of(2), None);
     let slowest = Member { rank: 4, thread: None };
     assert_eq!(
@@ -209,7 +210,8 @@ fn one_rank_is_spread_across_the_threads_that_run_its_code() {
     }
     let analysis =
         sketch.analyse_as(Metric::seconds("time"), Scope { rank: Some(7), ..Scope::default() });
-    let spread = analysis.lines().iter().find(|row| row.site.is_some()).unwrap().spread.unwrap();
+    let spread =
+        analysis.lines().iter().find(|row| row.site.is_some()).unwrap().spread.clone().unwrap();
     assert_eq!(
         (analysis.total(), spread.min, spread.mean, spread.slowest.thread),
         (15.0, 2.0, 3.0, Some(2))

@@ -99,7 +99,7 @@ impl Showing {
 
     pub(super) fn imbalance(&self) -> Option<Vec<Imbalance>> {
         let mut uneven: Vec<_> = (self.analysis.lines().iter())
-            .filter_map(|line| Some((line, line.work?)))
+            .filter_map(|line| Some((line, *line.work.as_deref()?)))
             .filter(|(_, work)| {
                 let members = work.histogram.iter().sum();
                 let whole = self.analysis.total() / f64::from(members);

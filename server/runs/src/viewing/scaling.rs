@@ -108,8 +108,8 @@ impl Measured {
 /// What a line adds to the run's time. Waiting counts only as far as every rank does it, since the
 /// rest is the time of the lines that are waited for.
 fn time_of(line: &LineRow) -> f64 {
-    let Some(own) = line.spread else { return line.costs.own };
-    line.work.map_or(own.min, |work| work.max + (own.min - work.min).max(0.0))
+    let Some(own) = &line.spread else { return line.costs.own };
+    line.work.as_ref().map_or(own.min, |work| work.max + (own.min - work.min).max(0.0))
 }
 
 /// `is_weak`: the work grows with the cores.

@@ -299,7 +299,7 @@ impl Showing {
         let is_split =
             line.waiting() > 0.0 && self.summary.split.is_some() && !self.summary.estimated;
         row.split = is_split.then(|| split(line.split));
-        spread_over(&mut row, line.spread);
+        spread_over(&mut row, line.spread.as_deref().copied());
         row.change = self.comparison.as_ref().map(|comparison| comparison.of_line(&row));
         row
     }

@@ -39,7 +39,7 @@ impl Source {
 }
 
 /// With the rows of which the compiler has something to say. A `top` of 0 means all.
-pub(super) fn table(showing: &Showing, top: usize) -> (String, Vec<Row>) {
+pub(super) fn table(showing: &Showing, top: usize) -> (Vec<String>, Vec<Row>) {
     let (first, count) = showing.page(View::Lines, 0, if top == 0 { PAGE } else { top.min(PAGE) });
     let count = if top == 0 { count } else { count.min(top) };
     let (spread_heading, sources) = (spread_heading(&first), DashMap::new());
@@ -50,7 +50,7 @@ pub(super) fn table(showing: &Showing, top: usize) -> (String, Vec<Row>) {
     };
     let (parts, remarked): (Vec<_>, Vec<_>) =
         (0..count.div_ceil(PAGE)).into_par_iter().map(page).unzip();
-    (Table::render_parts(&parts), remarked.concat())
+    (Table::render_parts(parts), remarked.concat())
 }
 
 fn of_rows(

@@ -11,7 +11,7 @@ use heatline_protocol::report::{Report, Row, Spread, Summary, View};
 use heatline_runs::{Result, Showing, one_line};
 
 use super::Context;
-use super::table::{Table, heat, heat_bar, shorten};
+use super::table::{Pieces, Table, heat, heat_bar, shorten};
 use crate::figures::{self, amount, percent, share};
 
 const BAR: usize = 10;
@@ -22,30 +22,25 @@ impl Context<'_> {
         let report = showing.report(view, if view == View::Lines && !self.json { 1 } else { top });
         report.summary.warnings.iter().for_each(|warning| self.terminal.warn(warning));
         self.print(&report, || {
-            let (table, remarked) = match view {
-                _ if report.rows.is_empty() => Default::default(),
-                View::Functions => (functions(&report).render(), Vec::new()),
-                View::TopDown | View::BottomUp => (tree(&report).render(), Vec::new()),
-                View::Ranks | View::Threads => (ranks::members(&report).render(), Vec::new()),
-                View::LineChanges | View::FunctionChanges => {
-                    (changes::table(&report).render(), Vec::new())
+            let whole = |table: Table| (Table::render_parts(vec![table]), Vec::new());
+            let words = |words: &str| (vec![words.to_owned()], Vec::new());
+            let (body, remarked) = match view {
+                View::LineChanges | View::FunctionChanges if report.rows.is_empty() => {
+                    words("Nothing has changed.\n")
                 }
-                View::Events => (ranks::events(&report).render(), Vec::new()),
+                _ if report.rows.is_empty() => words("Nothing was measured.\n"),
+                View::Functions => whole(functions(&report)),
+                View::TopDown | View::BottomUp => whole(tree(&report)),
+                View::Ranks | View::Threads => whole(ranks::members(&report)),
+                View::LineChanges | View::FunctionChanges => whole(changes::table(&report)),
+                View::Events => whole(ranks::events(&report)),
                 _ => lines::table(showing, top),
             };
-            let body = match view {
-                _ if !report.rows.is_empty() => &table,
-                View::LineChanges | View::FunctionChanges => "Nothing has changed.\n",
-                _ => "Nothing was measured.\n",
-            };
-            format!(
-                "{}\n{}{}\n{body}{}{}",
-                heading(&report.summary),
-                changes::of_total(&report.summary),
-                ranks::split(&report.summary),
-                loops(report.rows.iter().chain(&remarked)),
-                closing(&report.summary)
-            )
+            let summary = &report.summary;
+            let (total, split) = (changes::of_total(summary), ranks::split(summary));
+            let above = format!("{}\n{total}{split}\n", heading(summary));
+            let below = [loops(report.rows.iter().chain(&remarked)), closing(summary)];
+            Pieces([above].into_iter().chain(body).chain(below).collect())
         })
     }
 }
