@@ -111,7 +111,8 @@ def callgrind(bench: Bench) -> None:
     title("callgrind")
     command = "callgrind_annotate --auto=yes"
     peer, ours = beside(bench, folder, command, f"{command} callgrind.out", "callgrind.out")
-    show("heatline, the hottest lines only", timed(f"{bench.heatline} report callgrind.out", folder))
+    hottest = timed(f"{bench.heatline} report callgrind.out", folder)
+    show("heatline, the hottest lines only", f"{hottest}: {peer.seconds / hottest.seconds:.1f} times as fast")
     listed = re.findall(r"^ *([\d,]+) \(.*\) +\S+:(kernel_\d+) \[", peer.output, re.M)
     instructions: dict[str, float] = {name: int(count.replace(",", "")) for count, name in listed}
     rows = report(bench, folder, "callgrind.out --view functions")["rows"]

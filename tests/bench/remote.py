@@ -1,12 +1,13 @@
 """Whole runs over a 50 ms round trip, beside what a user would script."""
 
 import shlex
+import time
 from dataclasses import replace
 from pathlib import Path
 
 import inputs
 from link import distant_cluster
-from measure import HERE, MB, Bench, Timing, agree, goal, need, once, shell, show, speedup, timed, title, typical
+from measure import HERE, MB, Bench, Timing, agree, goal, need, once, shell, show, speedup, title, typical
 from reading import by_function, report
 
 SOURCES, ROUNDS, RANKS = 5000, 7, 1024
@@ -38,7 +39,7 @@ def outside(command: str, project: Path, log: Path) -> Timing:
     """The time of a command, less that of make and of the program."""
     log.write_text("")
     timing = once(command, project)
-    spans = [[float(time) for time in line.replace(",", ".").split()] for line in log.read_text().splitlines()]
+    spans = [[float(word) for word in line.replace(",", ".").split()] for line in log.read_text().splitlines()]
     agree("the number of builds and jobs", len(spans), 2)
     return replace(timing, seconds=timing.seconds - sum(end - start for start, end in spans))
 
@@ -91,11 +92,20 @@ def collect(bench: Bench) -> None:
         (there,) = cluster.glob("scratch/*/runs/*/profile")
         size = sum(file.stat().st_size for file in there.iterdir())
         title(f"Collect 1,024 rank files, {size / MB:.0f} MB, over that link")
-        peer = timed(f"rsync -az -e 'ssh -F distant' cluster:{there}/ copy/", cluster, before="rm -rf copy; sync")
-        rewind = f"rm -rf .heatline; cp -a {cluster}/submitted .heatline; sync"
-        ours = timed(f"{bench.heatline} attach", project, before=rewind)
+        copies, attaches, arrivals = [], [], []
+        for _ in range(ROUNDS):
+            shell("rm -rf copy; sync", cluster)
+            copies.append(once(f"rsync -az -e 'ssh -F distant' cluster:{there}/ copy/", cluster))
+            shell(f"rm -rf ../copy .heatline; cp -a {cluster}/submitted .heatline; sync", project)
+            start = time.time()
+            attaches.append(once(f"{bench.heatline} attach", project))
+            # The folder gets its name when the last file is in it.
+            (raw,) = project.glob(".heatline/runs/*/raw")
+            arrivals.append(replace(attaches[-1], seconds=raw.stat().st_ctime - start))
+        peer, ours = typical(copies), typical(arrivals)
         show("rsync -az", peer)
-        show("heatline attach, which reads them too", ours)
+        show("heatline attach, until the files are home", f"{ours.seconds:.3f} s")
+        show("the same, until it has read and shown them", typical(attaches))
         shell(f"diff -r {there} .heatline/runs/*/raw", project)
         agree("the number of ranks", report(bench, project, "")["ranks"], RANKS)
         speedup(peer, ours, 1)
