@@ -164,7 +164,14 @@ fn waiting_counts_on_the_calling_line_but_is_no_work() {
     assert_eq!(analysis.split(), Some([30.0, 40.0, 0.0, 10.0]));
     assert_eq!(line(&analysis, 2), [0.0, 40.0, 40.0]);
     let work_of = |line| {
-        analysis.lines().iter().find(|row| row.site == Some((OURS, line))).unwrap().work.clone()
+        analysis
+            .lines()
+            .iter()
+            .find(|row| row.site == Some((OURS, line)))
+            .unwrap()
+            .work
+            .as_deref()
+            .copied()
     };
     assert_eq!(work_of(2), None);
     let slowest = Member { rank: 4, thread: None };
