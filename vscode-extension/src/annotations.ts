@@ -7,6 +7,8 @@ import { inert } from "./text";
 const LEVELS = [1, 2, 3, 4, 5];
 /** VS Code moves decorations as the user types, so asking can wait for a pause. */
 const PAUSE_MS = 120;
+/** An editor that loses the focus drops its pending update of the lenses, and would keep the last profile's. */
+const LENS_REMINDERS_MS = [1000, 4000];
 
 /** From 1 to 5. The square root keeps the second-hottest lines apart from the cold ones. */
 export function heatLevel(intensity: number): number {
@@ -18,6 +20,7 @@ export class Annotations implements vscode.Disposable, vscode.CodeLensProvider, 
   private readonly styles = createStyles();
   private readonly changed = new vscode.EventEmitter<void>();
   private timer: NodeJS.Timeout | undefined;
+  private reminders: NodeJS.Timeout[] = [];
   readonly onDidChangeCodeLenses = this.changed.event;
   isShown = true;
 
@@ -44,6 +47,8 @@ export class Annotations implements vscode.Disposable, vscode.CodeLensProvider, 
 
   refresh(): void {
     this.changed.fire();
+    this.reminders.forEach(clearTimeout);
+    this.reminders = LENS_REMINDERS_MS.map((delay) => setTimeout(() => this.changed.fire(), delay));
     this.drawSoon(0);
   }
 
@@ -72,7 +77,7 @@ export class Annotations implements vscode.Disposable, vscode.CodeLensProvider, 
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    [this.timer, ...this.reminders].forEach(clearTimeout);
     this.styles.forEach((style) => style.dispose());
   }
 

@@ -403,6 +403,11 @@ describe("VS Code against the test cluster", { skip }, () => {
     await editor.command("heatline: Show Scaling");
     await viewer.locator("#lagging .slower").first().filter({ hasText: "wander" }).click();
     await editor.cursorIs("gravity.c", serial);
+    // The lenses follow the series to its last run, although the focus has left their editor.
+    const { total, rows } = json("gravity", "report", "--view", "functions");
+    const share = (100 * rows.find((row) => row.name === "wander").total) / total;
+    const lens = page.locator(".codelens-decoration", { hasText: "wander" });
+    await eventually("the lens", async () => Math.abs((await lens.innerText()).match(/[\d.]+/)[0] - share) < 0.1);
     await screenshot(page, "vscode-scaling");
     await viewer.getByRole("tab", { name: "Changes" }).click();
     await viewer.locator("#changed .faster").first().click();
